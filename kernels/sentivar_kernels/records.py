@@ -1,0 +1,97 @@
+"""Where records start in a block of raw bytes, found without parsing them. A block begins at the start of a record."""
+
+import numpy as np
+
+from sentivar_kernels.jit import kernel, step
+from sentivar_kernels.lanes import BYTE_WIDTH, bytes_equal, lowest_bit
+
+_FEED, _RETURN, _QUOTE, _SPACE, _BACKSLASH, _OPEN, _CLOSE = b'\n\r" \\{}'
+
+
+@step
+def _places(block: np.ndarray, at: int, value: int) -> int:
+    """A bit for each of the bytes from `at` on that equals `value`."""
+    if at + BYTE_WIDTH <= len(block):
+        return bytes_equal(block, at, value)
+    bits = 0
+    for offset in range(len(block) - at):
+        bits |= np.int64(block[at + offset] == value) << offset
+    return bits
+
+
+@step
+def _is_blank(block: np.ndarray, at: int, delimiter: int) -> bool:
+    """Whether the line from `at` on is whole and holds nothing but white space and delimiters."""
+    while at < len(block) and block[at] != _FEED and block[at] != _RETURN:
+        if block[at] > _SPACE and block[at] != delimiter:
+            return False
+        at += 1
+    return True
+
+
+@kernel
+def marked_line_starts(block: np.ndarray, first: int, second: int, starts: np.ndarray) -> int:
+    """Fill `starts` with the later lines that begin with two given bytes. Gives their number."""
+    found = 0
+    for at in range(0, len(block), BYTE_WIDTH):
+        bits = _places(block, at, _FEED) & _places(block, at + 1, first) & _places(block, at + 2, second)
+        while bits:
+            starts[found] = at + lowest_bit(bits) + 1
+            found += 1
+            bits &= bits - 1
+    return found
+
+
+@kernel
+def line_starts(block: np.ndarray, starts: np.ndarray) -> int:
+    """Fill `starts` with the later lines that aren't blank. Gives their number."""
+    found = 0
+    for at in range(0, len(block), BYTE_WIDTH):
+        bits = _places(block, at, _FEED)
+        while bits:
+            starts[found] = at + lowest_bit(bits) + 1
+            found += not _is_blank(block, starts[found], _SPACE)
+            bits &= bits - 1
+    return found
+
+
+@kernel
+def row_starts(block: np.ndarray, delimiter: int, quoted: bool, starts: np.ndarray) -> int:
+    """Fill `starts` with the later CSV rows that aren't blank. Gives their number.
+
+    As in Python's `csv`, a quote opens a field only at its start, and inside it a doubled quote stands for one.
+    """
+    found, inside, closed = 0, False, -2
+    for at in range(0, len(block), BYTE_WIDTH):
+        bits = _places(block, at, _FEED) | _places(block, at, _RETURN) | (_places(block, at, _QUOTE) if quoted else 0)
+        while bits:
+            place = at + lowest_bit(bits)
+            bits &= bits - 1
+            if block[place] != _QUOTE:
+                starts[found] = place + 1
+                found += not (inside or _is_blank(block, place + 1, delimiter))
+            elif inside:
+                inside, closed = False, place
+            else:
+                before = block[place - 1] if place else _FEED
+                inside = closed == place - 1 or before in (delimiter, _FEED, _RETURN)
+    return found
+
+
+@kernel
+def object_starts(block: np.ndarray, starts: np.ndarray) -> int:
+    """Fill `starts` with the later JSON objects that lie in no other object. Gives their number."""
+    found, depth, inside, at = 0, 0, False, 0
+    while at < len(block):
+        if block[at] == _QUOTE:
+            inside = not inside
+        elif inside:
+            at += block[at] == _BACKSLASH
+        elif block[at] == _OPEN:
+            starts[found] = at
+            found += depth == 0 and at > 0
+            depth += 1
+        elif block[at] == _CLOSE:
+            depth = max(depth - 1, 0)
+        at += 1
+    return found

@@ -1,0 +1,3 @@
+from sentivar_spark.cli import main
+
+main(prog_name="sentivar")

@@ -1,0 +1,1 @@
+"""Generated tweets about two made-up companies, with events planted in them."""

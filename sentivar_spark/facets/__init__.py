@@ -1,0 +1,1 @@
+"""TSM fit → facets, their sentiment and their dynamics."""

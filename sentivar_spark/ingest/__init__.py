@@ -1,0 +1,1 @@
+"""Files → the posts that mention a target."""

@@ -1,0 +1,95 @@
+"""The text formats. Each can find its records in raw bytes, and parse one into a document."""
+
+import csv
+import io
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from sentivar_kernels import records
+from sentivar_spark.errors import SentivarError
+
+RECORD_LIMIT = 2**26  # Bytes. A page of 500 tweets with everything about them is about a twentieth of it.
+csv.field_size_limit(RECORD_LIMIT)
+
+
+@dataclass(frozen=True)
+class Snap:
+    """Lines `T⇥time`, `U⇥author's URL` and `W⇥text`."""
+
+    name: ClassVar[str] = "SNAP"
+    record: ClassVar[re.Pattern[str]] = re.compile(r"T\t(.*)\nU\t(?:.*/)?(.*)\nW\t(.*(?:\n.+)*)")
+
+    def find_starts(self, block: np.ndarray, starts: np.ndarray) -> int:
+        return records.marked_line_starts(block, ord("T"), ord("\t"), starts)
+
+    def parse(self, record: str) -> Any:
+        if not (lines := self.record.match(record.replace("\r\n", "\n"))):
+            raise ValueError("not T, U and W lines")
+        return {"T": lines[1], "U": lines[2], "W": lines[3]}
+
+
+@dataclass(frozen=True)
+class JsonLines:
+    name: ClassVar[str] = "JSON lines"
+
+    def find_starts(self, block: np.ndarray, starts: np.ndarray) -> int:
+        return records.line_starts(block, starts)
+
+    def parse(self, record: str) -> Any:
+        return _decode(record, after=" \t\r\n")
+
+
+@dataclass(frozen=True)
+class JsonArray:
+    """Objects in an array, or one after another over several lines each."""
+
+    name: ClassVar[str] = "JSON"
+
+    def find_starts(self, block: np.ndarray, starts: np.ndarray) -> int:
+        return records.object_starts(block, starts)
+
+    def parse(self, record: str) -> Any:
+        return _decode(record, after=" \t\r\n,[]")
+
+
+@dataclass(frozen=True)
+class Csv:
+    name: ClassVar[str] = "CSV"
+    delimiter: str
+    quoted: bool
+    columns: tuple[str, ...] = ()
+
+    def find_starts(self, block: np.ndarray, starts: np.ndarray) -> int:
+        return records.row_starts(block, ord(self.delimiter), self.quoted, starts)
+
+    def cells(self, record: str) -> list[str]:
+        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        try:
+            return next(csv.reader(io.StringIO(record, ""), delimiter=self.delimiter, quoting=quoting, strict=True), [])
+        except csv.Error as error:
+            raise ValueError(error) from None
+
+    def parse(self, record: str) -> Any:
+        cells = self.cells(record)
+        if any(map(str.strip, cells[len(self.columns) :])):
+            raise ValueError("more cells than columns")
+        return dict(zip(self.columns, cells, strict=False))
+
+
+Format = Snap | JsonLines | JsonArray | Csv
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def _decode(record: str, after: str) -> Any:
+    record = record.lstrip("\ufeff \t\r\n")
+    try:
+        document, end = _DECODER.raw_decode(record)
+    except RecursionError:
+        raise SentivarError("a record's JSON is nested over 500 levels deep, the limit. Remove that record.") from None
+    if record[end:].strip(after):
+        raise ValueError("more follows the object")
+    return document

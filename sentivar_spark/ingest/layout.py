@@ -1,0 +1,113 @@
+"""All that must be known of a file to read it, and the reading of its records with that knowledge."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import pyarrow.parquet as pq
+
+from sentivar_spark.errors import SentivarError
+from sentivar_spark.ingest.blocks import END, Block, Unusable, parquet_blocks, text_blocks
+from sentivar_spark.ingest.formats import Format
+from sentivar_spark.ingest.labels import plain_label
+from sentivar_spark.ingest.sources import Fields, Source
+from sentivar_spark.ingest.streams import open_stream
+from sentivar_spark.ingest.times import parse_time
+from sentivar_spark.store.storage import Location
+
+UNUSABLE_SHARE = 0.2
+UNUSABLE_ALLOWANCE = 5  # So that a few bad records don't fail a small file.
+CURES = {
+    "malformed": "Look there for a stray quote or delimiter, or a record that is cut short.",
+    "bad_encoding": "It is not UTF-8: name its encoding with --encoding, as in --encoding cp1252.",
+    "bad_time": "Check --time-column and --date-order.",
+    "bad_label": "Check --label-column and --label-map.",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    file: Location
+    format: Format | None  # None for Parquet.
+    source: Source
+    start: int = 0  # The first record's position.
+    sheet: str | None = None
+    encoding: str = "utf-8"
+    timezone: str = "UTC"
+    day_first: bool | None = None
+    labels: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return str(self.file) if self.sheet is None else f"{self.file} (sheet {self.sheet})"
+
+    def describe(self) -> str:
+        """The choices that were made, for the user to check."""
+        if self.source.signs or self.source.placeholders:
+            return self.source.name
+        chosen = {"text": self.source.text, "time": self.source.time + self.source.time_of_day}
+        parts = [f"{role} from {' and '.join(map(repr, names))}" for role, names in chosen.items() if names]
+        return ", ".join([self.source.name, *parts])
+
+    def blocks(self, start: int = 0, end: int = END) -> Iterator[Block]:
+        """The records from `start` to `end`, which count row groups in Parquet and bytes in the rest."""
+        if self.format is None:
+            with self.file.open() as raw:
+                file = pq.ParquetFile(raw)
+                yield from parquet_blocks(file, self.source, range(start, min(end, file.num_row_groups)))
+            return
+        with open_stream(self.file, self.encoding, self.sheet) as stream:
+            if start <= self.start:
+                stream.read(self.start)
+                yield from text_blocks(stream, self.format, self.start, end)
+                return
+            # What starts one byte early is the tail of a record that belongs to the split before.
+            stream.seek(start - 1)
+            for block in text_blocks(stream, self.format, start - 1, end):
+                yield block.without_first() if block.positions[0] < start else block
+
+    def fields(self, document: Any) -> list[Fields | Unusable]:
+        """The posts in one record."""
+        if isinstance(document, Unusable):
+            return [document]
+        return [self.source.fields(post) for post in self.source.posts(document)]
+
+    def interpret(self, fields: Fields) -> tuple[int | None, str | None] | Unusable:
+        """A post's time and sentiment, as far as the layout has them."""
+        time = parse_time(fields.time, self._zone, self.day_first) if self.source.time else None
+        if self.source.time and time is None:
+            return Unusable("bad_time", fields.time)
+        sentiment = self.labels.get(plain_label(fields.label)) if self.labels else None
+        if self.labels and sentiment is None:
+            return Unusable("bad_label", fields.label)
+        return time, sentiment
+
+    @cached_property
+    def _zone(self) -> ZoneInfo:
+        return ZoneInfo("UTC" if self.source.utc else self.timezone)
+
+
+@dataclass
+class Health:
+    """The share of the records looked at that can't be used."""
+
+    seen: int = 0
+    reasons: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, tuple[int, str]] = field(default_factory=dict)
+
+    def note(self, position: int, trouble: Unusable) -> None:
+        self.reasons[trouble.reason] += 1
+        self.examples.setdefault(trouble.reason, (position, trouble.excerpt))
+
+    def check(self, allowance: int = UNUSABLE_ALLOWANCE) -> None:
+        if self.reasons.total() > max(allowance, UNUSABLE_SHARE * self.seen):
+            self.fail(self.reasons.most_common(1)[0][0])
+
+    def fail(self, reason: str) -> None:
+        position, excerpt = self.examples[reason]
+        raise SentivarError(
+            f"{self.reasons[reason]:,} of {self.seen:,} records looked at are unusable ({reason}), "
+            f"such as {excerpt[:80]!r} at position {position:,}. {CURES[reason]}"
+        )

@@ -1,0 +1,77 @@
+"""Which records might mention a target, told from their raw bytes. It may pass too many, and never too few."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from html.entities import html5
+
+import hyperscan
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+class Prefilter:
+    """Looks for one piece of each keyword, and for any escape or entity that could hide a character of that piece."""
+
+    def __init__(self, keywords: Iterable[str], markers: Iterable[bytes] = ()) -> None:
+        """`markers` are other bytes whose records must be parsed."""
+        patterns = {_literal(marker) for marker in markers}
+        for anchor in map(_anchor, keywords):
+            patterns |= _patterns(anchor)
+        self.database = hyperscan.Database()
+        expressions = [pattern.encode() for pattern in sorted(patterns)]
+        self.database.compile(expressions, flags=hyperscan.HS_FLAG_CASELESS)
+
+    def hits(self, data: np.ndarray, edges: np.ndarray) -> np.ndarray:
+        """The numbers of the records, each `data[edges[n] : edges[n + 1]]`, that have a match."""
+        ends: list[int] = []
+        self.database.scan(data[edges[0] : edges[-1]].tobytes(), lambda _, start, end, flags, context: ends.append(end))
+        return np.unique(np.searchsorted(edges, edges[0] + np.array(ends, np.int64)) - 1)
+
+
+def _anchor(keyword: str) -> str:
+    """The longest run of a keyword that can be written in one way only; punctuation and spaces have many."""
+    runs = re.findall(r"[^\W_]+", keyword) or re.findall(r"\S", keyword.removesuffix("*"))
+    return max(runs, key=len)
+
+
+def _patterns(anchor: str) -> set[str]:
+    spellings = [_spellings(character) for character in anchor]
+    if anchor.isascii():  # A plain literal is by far the fastest to find, so rare spellings go on their own.
+        rare = {spelling for options in spellings for spelling in options if not spelling.isascii()}
+        patterns = {_literal(text.encode()) for text in (anchor, *rare)}
+    else:
+        patterns = {"".join(f"(?:{'|'.join(_literal(s.encode()) for s in sorted(options))})" for options in spellings)}
+    characters = {character for options in spellings for spelling in options for character in spelling}
+    return patterns.union(*map(_escapes, characters))
+
+
+def _spellings(character: str) -> set[str]:
+    """What normalises to this character."""
+    cases = {character, *_capitals().get(character, "")} | ({"'", "’"} if character in "'’" else set())
+    return cases | {unicodedata.normalize("NFD", case) for case in cases}
+
+
+def _escapes(character: str) -> set[str]:
+    """Patterns for the character as a JSON escape or an HTML entity, whose `&` may itself be escaped."""
+    last_unit = character.encode("utf-16-be")[-2:].hex()
+    named = {re.escape(name) for name, value in html5.items() if character in value and name.endswith(";")}
+    return {rf"\\u{last_unit}", f"#0*{ord(character)};", f"#x0*{ord(character):x};", *named}
+
+
+def _literal(text: bytes) -> str:
+    return "".join(rf"\x{byte:02x}" for byte in text)
+
+
+@cache
+def _capitals() -> dict[str, str]:
+    """By lower-case character, the others that Arrow lowers to it."""
+    characters = pa.array([chr(point) for point in range(0x1F000) if not 0xD800 <= point < 0xE000])
+    lowered = pc.utf8_lower(characters)
+    changed = pc.not_equal(characters, lowered)
+    capitals: dict[str, str] = {}
+    for capital, small in zip(characters.filter(changed).to_pylist(), lowered.filter(changed).to_pylist(), strict=True):
+        capitals[small] = capitals.get(small, "") + capital
+    return capitals

@@ -1,0 +1,84 @@
+"""One pass over a split, for all targets: search the raw bytes, parse the hits, and account for every record."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from sentivar_spark.ingest.blocks import Unusable
+from sentivar_spark.ingest.layout import Health, Layout
+from sentivar_spark.ingest.prefilter import Prefilter
+from sentivar_spark.ingest.sources import Fields
+from sentivar_spark.ingest.splits import Split
+from sentivar_spark.ingest.streams import blamed_on
+from sentivar_spark.ingest.targets import Target
+from sentivar_spark.tables import RECORDS
+from sentivar_spark.text.normalise import normalise
+
+BATCH = 10_000
+_NOTICES = (b'{"delete"', b'{"limit"', b'{"errors"')  # What streams send between posts.
+_prefilter = lru_cache(maxsize=8)(Prefilter)
+
+
+def scan_split(split: Split, targets: tuple[Target, ...]) -> Iterator[pa.RecordBatch]:
+    """A row for each post and target, one for each unusable record, and last of all the tallies of the rest."""
+    layout, tallies, health = split.layout, Counter({"no_target": 0}), Health()
+    with blamed_on(layout):
+        parsed: list[tuple[int, Any]] = []
+        for hits in _parse_hits(split, targets, tallies):
+            parsed += hits
+            if len(parsed) >= BATCH:
+                yield _batch(layout, list(_rows(layout, parsed, targets, tallies, health)))
+                parsed = []
+        rows = list(_rows(layout, parsed, targets, tallies, health))
+        health.check()
+    yield _batch(layout, rows + [_dropped(None, reason, None, records) for reason, records in tallies.items()])
+
+
+def _parse_hits(split: Split, targets: tuple[Target, ...], tallies: Counter[str]) -> Iterator[list[tuple[int, Any]]]:
+    layout = split.layout
+    keywords = tuple(keyword for target in targets for keyword in target.keywords)
+    prefilter = _prefilter(keywords, (*_NOTICES, *(text.encode() for text in layout.source.placeholders)))
+    for block in layout.blocks(split.start, split.end):
+        records = len(block.positions)
+        hits = prefilter.hits(block.data, block.edges) if layout.source.is_searchable else np.arange(records)
+        if block.cut_off and records:
+            hits = np.union1d(hits, [records - 1])
+        tallies["no_target"] += records - len(hits)
+        documents = zip(block.positions[hits].tolist(), block.parse(hits), strict=True)
+        yield [(position, post) for position, document in documents for post in layout.fields(document)]
+
+
+def _rows(
+    layout: Layout, parsed: list[tuple[int, Any]], targets: tuple[Target, ...], tallies: Counter[str], health: Health
+) -> Iterator[tuple[Any, ...]]:
+    health.seen += len(parsed)
+    plain = normalise(
+        pa.array([post.text if isinstance(post, Fields) else "" for _, post in parsed], pa.large_string())
+    )
+    mentions: dict[int, list[str]] = {}
+    for target in targets:
+        for index in np.flatnonzero(target.mentioned_in(plain)).tolist():
+            mentions.setdefault(index, []).append(target.name)
+
+    for index, (position, post) in enumerate(parsed):
+        if isinstance(post, Fields) and index not in mentions:
+            tallies["no_target" if post.text.strip() else "empty" if post.time else "not_a_post"] += 1
+        elif isinstance(meaning := post if isinstance(post, Unusable) else layout.interpret(post), Unusable):
+            health.note(position, meaning)
+            yield _dropped(position, meaning.reason, post.text if isinstance(post, Fields) else post.excerpt, 1)
+        else:
+            for place, name in enumerate(mentions[index]):
+                yield position, None, int(place == 0), name, post.id or None, post.author or None, post.text, *meaning
+
+
+def _dropped(position: int | None, reason: str, text: str | None, records: int) -> tuple[Any, ...]:
+    return position, reason, records, None, None, None, text, None, None
+
+
+def _batch(layout: Layout, rows: list[tuple[Any, ...]]) -> pa.RecordBatch:
+    columns = list(zip(*rows, strict=True)) or [()] * (len(RECORDS) - 1)
+    return pa.record_batch([[str(layout)] * len(rows), *map(list, columns)], schema=RECORDS)

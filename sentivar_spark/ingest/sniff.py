@@ -1,0 +1,97 @@
+"""Which text format a file is in, and where its first record starts, told from its first bytes."""
+
+import codecs
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from sentivar_spark.errors import SentivarError
+from sentivar_spark.ingest import columns
+from sentivar_spark.ingest.formats import Csv, Format, JsonArray, JsonLines, Snap
+from sentivar_spark.ingest.times import is_time
+
+HEAD = 2**18
+ROWS = 400
+TITLE_ROWS = 30
+_SNAP = re.compile(rb"^T\t.*\nU\t", re.MULTILINE)
+_JSON_LINE = re.compile(rb'^[ \t]*\{\s*".*\}\s*$', re.MULTILINE)
+
+
+class Row(NamedTuple):
+    start: int
+    stop: int
+    cells: list[str]
+
+
+def sniff(head: bytes, asked_for: list[str]) -> tuple[Format, int] | None:
+    """None for a file with nothing in it. `asked_for` are the names of the columns that the user gave."""
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise SentivarError("it is UTF-16 and not UTF-8. Add --encoding utf-16.")
+    content = head.removeprefix(codecs.BOM_UTF8).lstrip(b" \r\n")
+    start = len(head) - len(content)
+    if not content.strip(b"[] \t\r\n") or re.fullmatch(rb"total number:\d+\s*", content):
+        return None
+    if snap := _SNAP.search(content, 0, 1000):
+        return Snap(), start + snap.start()
+    if array := re.match(rb"\[\s*(?=\{)|(?=\{\s*\n)", content):
+        return JsonArray(), start + array.end()
+    if content.startswith(b"{") or _JSON_LINE.match(content, content.find(b"\n") + 1):
+        return JsonLines(), start
+    return _sniff_table(content, start, len(head) < HEAD, asked_for)
+
+
+def _sniff_table(content: bytes, start: int, whole: bool, asked_for: list[str]) -> tuple[Format, int]:
+    dialects = [
+        Csv(delimiter, quoted) for quoted in (True, False) for delimiter in ",\t;|" if quoted or delimiter != ","
+    ]
+    readings = {dialect: _rows(content, dialect, whole) for dialect in dialects}
+    dialect = max(dialects, key=lambda dialect: _regularity(readings[dialect]))
+    rows = readings[dialect]
+    width = _usual_width(rows)
+    filled = [row for row in rows if sum(map(bool, map(str.strip, row.cells))) >= min(2, width)][:TITLE_ROWS] or rows
+    header = max(filled, key=lambda row: _header_score(row, width, asked_for))
+    if any(map(is_time, header.cells)):  # There is no header, so columns go by their numbers.
+        names, first = [str(number + 1) for number in range(width)], header.start
+    else:
+        names, first = [cell.strip() for cell in header.cells], header.stop
+    # A name that is empty or used twice would hide a column.
+    unique = [name if name and name not in names[:at] else f"{name}({at + 1})" for at, name in enumerate(names)]
+    return Csv(dialect.delimiter, dialect.quoted, tuple(unique)), start + first
+
+
+def _rows(content: bytes, dialect: Csv, whole: bool) -> list[Row]:
+    starts = np.empty(len(content) + 1, np.int64)
+    found = dialect.find_starts(np.frombuffer(bytearray(content), np.uint8), starts)
+    edges = [0, *starts[:found].tolist(), *([len(content)] if whole or not found else [])]
+    rows = []
+    for start, stop in pairwise(edges[: ROWS + 1]):
+        try:
+            rows.append(Row(start, stop, dialect.cells(content[start:stop].decode(errors="replace"))))
+        except ValueError:
+            rows.append(Row(start, stop, []))
+    return rows
+
+
+def _usual_width(rows: list[Row]) -> int:
+    widths = Counter(len(row.cells) for row in rows)
+    return max(widths, key=lambda width: (widths[width], width))
+
+
+def _regularity(rows: list[Row]) -> tuple[float, int]:
+    """The share of rows with the usual width, and that width. Any delimiter reads one column, so that counts less."""
+    width = _usual_width(rows)
+    first = next(at for at, row in enumerate(rows) if len(row.cells) == width)
+    share = sum(len(row.cells) == width for row in rows) / (len(rows) - min(first, TITLE_ROWS) / 2)
+    return share * min(width / 2, 1), width
+
+
+def _header_score(row: Row, width: int, asked_for: list[str]) -> tuple[int, bool]:
+    """How many cells name a column that is wanted, and whether the row is as wide as the table."""
+    wanted = {name.strip().lower() for name in asked_for}
+    roles = (columns.TEXT, columns.TIME, columns.ID, columns.AUTHOR)
+    names = [] if any(map(is_time, row.cells)) else [cell for cell in row.cells if len(cell.split()) <= 4]
+    known = sum(name.strip().lower() in wanted or any(role.rank(name) for role in roles) for name in names)
+    return known, len(row.cells) >= width

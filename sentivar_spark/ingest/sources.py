@@ -1,0 +1,180 @@
+"""Where each source keeps a post's fields. To add a source, add its declaration to `SOURCES`."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+_BREAK = re.compile(r"<br ?/?>|</p>\s*<p>")
+_TAG = re.compile(r"<[^<>]*>")
+
+
+class Fields(NamedTuple):
+    text: str
+    time: str
+    id: str
+    author: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """A field is a list of dotted paths, of which the first with a value counts.
+
+    In a list, the step `0` takes the first item, and one such as `type=retweeted` the first that fits.
+    """
+
+    name: str
+    text: tuple[str, ...]
+    time: tuple[str, ...] = ()
+    id: tuple[str, ...] = ()
+    author: tuple[str, ...] = ()
+    label: tuple[str, ...] = ()
+    title: tuple[str, ...] = ()  # It goes before the text.
+    time_of_day: tuple[str, ...] = ()  # Where `time` is only a date.
+    signs: Mapping[str, str] = field(
+        default_factory=dict
+    )  # Paths, and patterns for their values, that tell the source.
+    only: Mapping[str, str] = field(default_factory=dict)  # The like, that tell its posts from its other records.
+    placeholders: tuple[str, ...] = ()  # Texts that stand for none.
+    unpack: Callable[[Any], list[Any]] | None = None  # Where a record holds many posts.
+    html: bool = False
+    utc: bool = False  # Whether times without a zone are in UTC, whatever the user's zone.
+
+    @property
+    def is_searchable(self) -> bool:
+        """Whether a record is one post, whose raw bytes hold its words."""
+        return not (self.unpack or self.html)
+
+    def recognises(self, document: Any) -> bool:
+        return _shows(document, self.signs)
+
+    def posts(self, document: Any) -> list[Any]:
+        return (self.unpack(document) if self.unpack else None) or [document]
+
+    def fields(self, post: Any) -> Fields:
+        if self.only and not _shows(post, self.only):
+            return Fields("", "", "", "", "")
+        text, time = value_at(post, self.text), value_at(post, self.time)
+        if text in self.placeholders:
+            text = ""
+        if self.html:
+            text = _TAG.sub("", _BREAK.sub("\n", text))
+        if self.title:
+            text = f"{value_at(post, self.title)}\n{text}".strip()
+        if self.time_of_day:
+            time = f"{time} {value_at(post, self.time_of_day)}"
+        return Fields(text, time, value_at(post, self.id), value_at(post, self.author), value_at(post, self.label))
+
+
+def value_at(document: Any, paths: tuple[str, ...]) -> str:
+    """The first of the paths' values that isn't empty, as text."""
+    for path in paths:
+        value = _follow(document, path)
+        if isinstance(value, str):
+            if value:  # JSON can spell half of an emoji, which UTF-8 can't.
+                return value if value.isascii() else value.encode(errors="replace").decode()
+        elif value is not None and value == value and not isinstance(value, dict | list):
+            return str(value)
+    return ""
+
+
+def _shows(document: Any, signs: Mapping[str, str]) -> bool:
+    return all(re.match(pattern, value_at(document, (path,))) for path, pattern in signs.items())
+
+
+def _follow(document: Any, path: str) -> Any:
+    if not isinstance(document, dict):
+        return None
+    if path in document:
+        return document[path]
+    for step in path.split("."):
+        if isinstance(document, dict):
+            document = document.get(step)
+        elif isinstance(document, list) and step == "0":
+            document = document[0] if document else None
+        elif isinstance(document, list):
+            key, _, wanted = step.partition("=")
+            document = next((item for item in document if isinstance(item, dict) and item.get(key) == wanted), None)
+        else:
+            return None
+    return document
+
+
+def _v2_tweets(response: Any) -> list[Any]:
+    """A response's tweets, each with the whole text of what it retweets, which lies apart in `includes`."""
+    tweets, included = _follow(response, "data"), _follow(response, "includes.tweets")
+    whole = {value_at(tweet, ("id",)): tweet for tweet in (included if isinstance(included, list) else [])}
+    return [
+        tweet | {"retweeted": whole.get(value_at(tweet, ("referenced_tweets.type=retweeted.id",)) or None)}
+        for tweet in (tweets if isinstance(tweets, list) else [tweets])
+        if isinstance(tweet, dict)
+    ]
+
+
+def _under(parents: tuple[str, ...], *paths: str) -> tuple[str, ...]:
+    return tuple(parent + path for parent in parents for path in paths)
+
+
+_ANY = r"(?s)."
+_V2_TEXT = _under(("retweeted.", "referenced_tweets.type=retweeted.", ""), "note_tweet.text", "text")
+_V2: dict[str, Any] = {"text": _V2_TEXT, "time": ("created_at",), "id": ("id",), "author": ("author_id",)}
+
+SNAP = Source("SNAP", ("W",), ("T",), author=("U",), placeholders=("No Post Title",), utc=True)
+SOURCES = (
+    Source(
+        "Twitter API v1.1",
+        signs={"id_str": r"\d", "created_at": r"\w{3} \w{3} \d"},
+        text=_under(("retweeted_status.", ""), "extended_tweet.full_text", "full_text", "text"),
+        time=("created_at",),
+        id=("id_str",),
+        author=("user.screen_name",),
+    ),
+    Source("Twitter API v2 pages", signs={"data.0.text": _ANY}, unpack=_v2_tweets, **_V2),
+    Source("Twitter API v2 stream", signs={"data.text": _ANY, "data.id": r"\d"}, unpack=_v2_tweets, **_V2),
+    Source("Twitter API v2", signs={"text": _ANY, "id": r"\d", "author_id": r"\d", "created_at": r"\d{4}-"}, **_V2),
+    Source(
+        "snscrape",
+        signs={"url": r"https://(twitter|x)\.com/", "renderedContent": _ANY},
+        text=_under(("retweetedTweet.", ""), "rawContent", "content"),
+        time=("date",),
+        id=("id",),
+        author=("user.username",),
+    ),
+    Source(
+        "Sentiment140",
+        signs={"1": "[024]$", "2": r"\d+$", "3": r"\w{3} \w{3} \d", "6": _ANY},
+        text=("6",),
+        time=("3",),
+        id=("2",),
+        author=("5",),
+    ),
+    Source(
+        "Reddit",
+        signs={"subreddit": _ANY, "created_utc": r"\d", "author": _ANY},
+        title=("title",),
+        text=("body", "selftext"),
+        time=("created_utc",),
+        id=("id",),
+        author=("author",),
+        placeholders=("[deleted]", "[removed]"),
+    ),
+    Source(
+        "Bluesky Jetstream",
+        signs={"did": "did:", "time_us": r"\d"},
+        only={"commit.collection": r"app\.bsky\.feed\.post$", "commit.operation": "create"},
+        text=("commit.record.text",),
+        time=("commit.record.createdAt",),
+        id=("commit.rkey",),
+        author=("did",),
+    ),
+    Source(
+        "Mastodon",
+        signs={"account.acct": _ANY, "created_at": _ANY},
+        text=("reblog.content", "content"),
+        time=("created_at",),
+        id=("uri", "id"),
+        author=("account.acct",),
+        html=True,
+    ),
+)

@@ -1,0 +1,41 @@
+"""The pieces of work that a file is scanned in."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import pyarrow.parquet as pq
+
+from sentivar_spark.ingest import streams
+from sentivar_spark.ingest.blocks import END
+from sentivar_spark.ingest.formats import JsonLines, Snap
+from sentivar_spark.ingest.layout import Layout
+
+SPLIT_BYTES = 2**27
+INFLATION = 3  # About what compressed posts grow by.
+
+
+class Split(NamedTuple):
+    layout: Layout
+    start: int = 0
+    end: int = END
+    work: int = 0  # About how many bytes must be searched.
+
+
+def split_file(layout: Layout, size: int, split_bytes: int = SPLIT_BYTES) -> list[Split]:
+    """Plain files and Parquet are cut into pieces. A compressed file can only be read from its start."""
+    container = streams.container(layout.file)
+    if container == "parquet":
+        with layout.file.open() as raw:
+            groups = pq.ParquetFile(raw).num_row_groups
+        cuts = list(range(0, groups, max(1, groups * split_bytes // size)))
+    elif container != "plain" or not streams.is_utf8(layout.encoding) or size <= split_bytes:
+        cuts = [0]
+    elif isinstance(layout.format, Snap | JsonLines):  # A record's start can be told from anywhere.
+        cuts = [0, *range(layout.start + split_bytes, size, split_bytes)]
+    else:  # Only a pass from the start knows whether a line break lies inside quotes.
+        cuts = [0]
+        for block in layout.blocks():
+            if block.positions[-1] - max(cuts[-1], layout.start) >= split_bytes:
+                cuts.append(int(block.positions[-1]))
+    work = size * (1 if container == "plain" else INFLATION) // len(cuts)
+    return [Split(layout, start, end, work) for start, end in pairwise([*cuts, END])]

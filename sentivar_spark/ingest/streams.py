@@ -1,0 +1,92 @@
+"""A file's content as a stream of UTF-8 bytes."""
+
+import bz2
+import codecs
+import csv
+import io
+import sys
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+import pyarrow as pa
+import python_calamine
+from isal import igzip, isal_zlib
+
+from sentivar_spark.errors import SentivarError
+from sentivar_spark.store.storage import Location
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+WORKBOOK_LIMIT = 2**31  # Bytes, unzipped. Excel's million rows of posts come to a fraction of it.
+_MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\x28\xb5\x2f\xfd": "zstd", b"PAR1": "parquet", b"PK\x03\x04": "excel"}
+_DAMAGE = (EOFError, isal_zlib.error, zstd.ZstdError, pa.ArrowInvalid, python_calamine.CalamineError)
+
+
+def container(file: Location) -> str:
+    """What the file's first bytes say that it is: `gzip`, `bzip2`, `zstd`, `parquet`, `excel` or `plain`."""
+    with file.open() as raw:
+        first = raw.read(4)
+    return next((name for magic, name in _MAGIC.items() if first.startswith(magic)), "plain")
+
+
+def is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
+
+
+@contextmanager
+def open_stream(file: Location, encoding: str, sheet: str | None = None) -> Iterator[IO[bytes]]:
+    """Decompressed and in UTF-8. A workbook's sheet comes as CSV."""
+    kind = container(file)
+    with file.open() as raw:
+        stream: Any = raw
+        if sheet is not None:
+            stream = _sheet_as_csv(raw, sheet)
+        elif kind != "plain":
+            stream = {"gzip": igzip.open, "bzip2": bz2.open, "zstd": _open_zstd}[kind](raw)
+        if sheet is None and not is_utf8(encoding):
+            stream = pa.transcoding_input_stream(pa.PythonFile(stream, "r"), encoding, "utf-8")
+        yield stream
+
+
+def sheet_names(file: Location) -> list[str]:
+    with file.open() as raw:
+        members = zipfile.ZipFile(raw).infolist()
+        if not any(member.filename == "xl/workbook.xml" for member in members):
+            raise SentivarError("it is a zip archive and not an Excel workbook. Unzip it first.")
+        if sum(member.file_size for member in members) > WORKBOOK_LIMIT:
+            raise SentivarError(f"the workbook unzips to over {WORKBOOK_LIMIT >> 30} GB, the limit. Save it as CSV.")
+        raw.seek(0)
+        return python_calamine.load_workbook(raw).sheet_names
+
+
+@contextmanager
+def blamed_on(file: object) -> Iterator[None]:
+    """Name the file in whatever goes wrong while it is read."""
+    try:
+        yield
+    except SentivarError as error:
+        raise SentivarError(f"Can't read {file}: {error}") from None
+    except UnicodeError as error:
+        raise SentivarError(f"Can't read {file}: {error}. Name its real encoding with --encoding.") from None
+    except PermissionError:
+        raise SentivarError(f"Can't read {file}: permission denied. Give this user read access to it.") from None
+    except (*_DAMAGE, zipfile.BadZipFile, OSError) as error:
+        raise SentivarError(f"Can't read {file}: it is cut short or damaged ({error}). Replace or remove it.") from None
+
+
+def _open_zstd(raw: IO[bytes]) -> IO[bytes]:
+    return zstd.open(raw, options={zstd.DecompressionParameter.window_log_max: 31})  # Reddit's dumps need all of it.
+
+
+def _sheet_as_csv(raw: IO[bytes], sheet: str) -> IO[bytes]:
+    text = io.StringIO()
+    rows = python_calamine.load_workbook(raw).get_sheet_by_name(sheet).iter_rows()
+    csv.writer(text).writerows(
+        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row] for row in rows
+    )
+    return io.BytesIO(text.getvalue().encode())

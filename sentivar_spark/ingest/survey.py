@@ -1,0 +1,180 @@
+"""A first look at each input file, before any cluster time is spent: its layout, or why it can't be read."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from sentivar_spark.errors import SentivarError
+from sentivar_spark.ingest import streams
+from sentivar_spark.ingest.blocks import Unusable
+from sentivar_spark.ingest.columns import AUTHOR, ID, Columns, NoPostsError
+from sentivar_spark.ingest.formats import Snap
+from sentivar_spark.ingest.labels import label_mapping
+from sentivar_spark.ingest.layout import UNUSABLE_ALLOWANCE, Health, Layout
+from sentivar_spark.ingest.sniff import HEAD, sniff
+from sentivar_spark.ingest.sources import SNAP, SOURCES, Fields, Source
+from sentivar_spark.ingest.times import infer_day_first
+from sentivar_spark.settings import InputSettings, flag
+from sentivar_spark.store.storage import File, Location, list_files
+
+RECORDS = 1000
+SAMPLE_BYTES = 2**23
+_DATA_NAME = re.compile(r"(?i)\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx?|gz|bz2|zst|xz|zip|7z|tar|avro|orc)$")
+_NOTE_NAME = re.compile(
+    r"(?i)^(_|~\$|readme|licen[cs]e)|\.(md|rst|html?|pdf|docx?|png|jpe?g|py|sh|toml|ya?ml|log|ipynb)$"
+)
+_UNKNOWN = Source("unknown", ())
+
+
+class Skipped(NamedTuple):
+    why: str
+
+
+def find_files(patterns: Iterable[str], apart_from: Iterable[Location] = ()) -> list[File]:
+    """Each file once, leaving out those that are, or lie in, the places `apart_from`."""
+    own = tuple(f"{place}/" for place in apart_from)
+    files = {}
+    for pattern in patterns:
+        found = [file for file in list_files(pattern) if not f"{file.location}/".startswith(own)]
+        if not found:
+            raise SentivarError(f"There is no file at {pattern}. Check the path, and put a glob in quotes.")
+        files |= {str(file.location): file for file in found}
+    return [files[name] for name in sorted(files)]
+
+
+def survey(file: Location, settings: InputSettings, dated: bool = True, alone: bool = False) -> list[Layout] | Skipped:
+    """The file's layout, or one for each sheet of a workbook. Notes are skipped, unless the file is the only input."""
+    if _NOTE_NAME.search(file.name) and not alone:
+        return Skipped("not a data file")
+    with streams.blamed_on(file):
+        sheets = streams.sheet_names(file) if streams.container(file) == "excel" else [None]
+        layouts, refusals = [], []
+        for sheet in sheets:
+            try:
+                layouts += _survey(file, sheet, settings, dated)
+            except NoPostsError as error:
+                refusals.append(error)
+        if refusals and not layouts and (alone or _DATA_NAME.search(file.name)):
+            raise refusals[0]
+    return layouts or Skipped("no posts in it" if refusals else "empty")
+
+
+def _survey(file: Location, sheet: str | None, settings: InputSettings, dated: bool) -> list[Layout]:
+    layout = Layout(file, None, _UNKNOWN, sheet=sheet, encoding=settings.encoding, timezone=settings.timezone)
+    utc = False
+    if streams.container(file) == "parquet":
+        with file.open() as raw:
+            table = pq.ParquetFile(raw)
+            sample = list(
+                enumerate(row for batch in islice(table.iter_batches(RECORDS), 1) for row in batch.to_pylist())
+            )
+            utc = any(column.physical_type == "INT96" for column in table.schema)  # Spark's and Hive's instants
+    else:
+        with streams.open_stream(file, settings.encoding, sheet) as stream:
+            asked_for = [settings.text_column, settings.time_column, settings.label_column]
+            sniffed = sniff(stream.read(HEAD), [name for name in asked_for if name])
+        if not sniffed:
+            return []
+        layout = replace(layout, format=sniffed[0], start=sniffed[1])
+        sample = _sample(layout)
+    if not sample:
+        return []
+
+    documents = [document for _, document in sample if not isinstance(document, Unusable)]
+    health = Health(len(sample))
+    for position, document in sample:
+        if isinstance(document, Unusable):
+            health.note(position, document)
+    if not documents:
+        _refuse_unreadable(health)
+    source = _source(layout, documents, settings, dated)
+    layout = replace(layout, source=replace(source, utc=utc or source.utc))
+    _check_encoding(health, documents)
+
+    posts = [(at, post) for at, document in sample for post in layout.fields(document) if isinstance(post, Fields)]
+    if settings.date_order:
+        layout = replace(layout, day_first=settings.date_order == "day-first")
+    elif dated:
+        layout = replace(layout, day_first=_day_first(layout, [post.time for _, post in posts]))
+    if settings.label_column:
+        layout = replace(layout, labels=_labels(layout, [post.label for _, post in posts], settings))
+    for position, post in posts:
+        if post.text.strip() and isinstance(trouble := layout.interpret(post), Unusable):
+            health.note(position, trouble)
+    health.seen += len(posts) - len(documents)
+    health.check(min(UNUSABLE_ALLOWANCE, health.seen - 1))
+    return [layout]
+
+
+def _sample(layout: Layout) -> list[tuple[int, Any]]:
+    sample: list[tuple[int, Any]] = []
+    for block in layout.blocks():
+        numbers = np.arange(min(len(block.positions), RECORDS - len(sample)))
+        sample += zip(block.positions[numbers].tolist(), block.parse(numbers), strict=True)
+        if len(sample) == RECORDS or block.positions[-1] > SAMPLE_BYTES:
+            break
+    return sample
+
+
+def _source(layout: Layout, documents: list[Any], settings: InputSettings, dated: bool) -> Source:
+    """A declared source if the documents show its signs, and else one made of the columns. The user's choices win."""
+    declared = (source for source in SOURCES if any(map(source.recognises, documents)))
+    source = SNAP if isinstance(layout.format, Snap) else next(declared, None)
+    columns = Columns([post for document in documents for post in (source or _UNKNOWN).posts(document)])
+    asked = {
+        role: columns.named(name, flag(f"{role}_column"))
+        for role in ("text", "time", "label")
+        if (name := getattr(settings, f"{role}_column"))
+    }
+    if source is None:
+        text = asked.get("text") or columns.text()
+        time = (asked.get("time") or columns.time(),) if dated else ()
+        source = Source(
+            "Excel" if layout.sheet else layout.format.name if layout.format else "Parquet",
+            text=(text,),
+            time=time,
+            time_of_day=columns.time_of_day(*time) if dated else (),
+            id=columns.optional(ID),
+            author=columns.optional(AUTHOR),
+        )
+    changes: dict[str, Any] = {role: (name,) for role, name in asked.items()}
+    return replace(source, **changes | ({"title": ()} if "text" in asked else {}) | ({} if dated else {"time": ()}))
+
+
+def _refuse_unreadable(health: Health) -> None:
+    try:
+        health.check(allowance=0)
+    except SentivarError as error:
+        raise NoPostsError(*error.args) from None
+
+
+def _check_encoding(health: Health, documents: list[Any]) -> None:
+    """In a file of another encoding nearly every accent is broken. In a damaged one, few are."""
+    broken = health.reasons["bad_encoding"]
+    if broken > health.seen / 100 and broken > sum(not str(document).isascii() for document in documents):
+        health.fail("bad_encoding")
+
+
+def _day_first(layout: Layout, times: list[str]) -> bool | None:
+    try:
+        return infer_day_first(times, RECORDS)
+    except SentivarError:  # A file in order of time can stay below the 13th for a long while.
+        return infer_day_first((post.time for post in every_post(layout)), RECORDS)
+
+
+def _labels(layout: Layout, labels: list[str], settings: InputSettings) -> dict[str, str]:
+    try:
+        return label_mapping(filter(None, labels), settings.label_map)
+    except SentivarError:  # A file in order of label shows only one at its start.
+        return label_mapping({post.label for post in every_post(layout) if post.label}, settings.label_map)
+
+
+def every_post(layout: Layout) -> Iterator[Fields]:
+    for block in layout.blocks():
+        for document in block.parse(np.arange(len(block.positions))):
+            yield from (post for post in layout.fields(document) if isinstance(post, Fields))

@@ -1,0 +1,77 @@
+"""Targets, and which texts mention them."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sentivar_spark.errors import SentivarError
+from sentivar_spark.settings import named_lists, nearest
+from sentivar_spark.text.normalise import normalise
+from sentivar_spark.text.tokens import matches, tokenise
+
+# Scripts that put no spaces between words have no word edges to look for.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_EDGE = r"[^\pL\pN_]|[\x{e00}-\x{eff}\x{3040}-\x{30ff}\x{3400}-\x{9fff}]"
+
+
+class Target(NamedTuple):
+    """Its keywords and exclusions are normalised, and one that ends in `*` is a prefix."""
+
+    name: str
+    keywords: tuple[str, ...]
+    exclusions: tuple[str, ...] = ()
+
+    def mentioned_in(self, plain: pa.Array) -> np.ndarray:
+        """Whether each normalised text has a keyword and no exclusion."""
+        found = matches(plain, _pattern(self.keywords))
+        return found & ~matches(plain, _pattern(self.exclusions)) if self.exclusions else found
+
+    def hidden_in(self, tokens: pa.Array) -> pa.Array:
+        """Strings of tokens without this target's own name, which must sway neither the label nor the reasons."""
+        spellings = tokenise(pa.array(self.keywords)).to_pylist()
+        names = [
+            re.escape(spelling.lstrip(" #@")) + ("[^ ]*" if keyword.endswith("*") else "")
+            for keyword, spelling in sorted(zip(self.keywords, spellings, strict=True), key=lambda pair: -len(pair[1]))
+            if spelling
+        ]
+        return pc.replace_substring_regex(tokens, f"(?: [#@]?(?:{'|'.join(names)}))+( |$)", r"\1") if names else tokens
+
+
+def parse_targets(targets: Iterable[str], exclusions: Iterable[str] = ()) -> list[Target]:
+    """Targets from entries such as `apple` and `obama=obama,barack`."""
+    keywords, excluded = named_lists(targets), named_lists(exclusions)
+    for name in excluded.keys() - keywords.keys():
+        raise SentivarError(f"--exclude names {name!r}, which is not a target. {nearest(name, keywords)}")
+    return [
+        Target(name, _plain(name, words), _plain(name, excluded[name]) if name in excluded else ())
+        for name, words in keywords.items()
+    ]
+
+
+def _plain(name: str, keywords: list[str]) -> tuple[str, ...]:
+    plain = tuple(" ".join(keyword.split()) for keyword in normalise(pa.array(keywords, pa.string())).to_pylist())
+    if not (name and plain and all(keyword.strip("* ") for keyword in plain)):
+        raise SentivarError(
+            f"The target {name!r} has an empty name or keyword, or one that is a URL. Write it as name=word,other word."
+        )
+    return plain
+
+
+def _pattern(keywords: tuple[str, ...]) -> str:
+    by_edges: dict[tuple[bool, bool], list[str]] = {}
+    for keyword in keywords:
+        edges = (_has_edge(keyword[0]), _has_edge(keyword[-1]))
+        literal = r"[\s\pZ]+".join(map(re.escape, keyword.removesuffix("*").split()))
+        by_edges.setdefault(edges, []).append(re.sub("['’]", "['’]", literal))
+    return "|".join(
+        f"{f'(?:^|{_EDGE})' if left else ''}(?:{'|'.join(literals)}){f'(?:$|{_EDGE})' if right else ''}"
+        for (left, right), literals in by_edges.items()
+    )
+
+
+def _has_edge(character: str) -> bool:
+    return character.isalnum() and not _UNSPACED.match(character)

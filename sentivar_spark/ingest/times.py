@@ -1,0 +1,98 @@
+"""Times as people and programs write them → seconds since 1970."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime, tzinfo
+from functools import lru_cache
+
+from dateutil import parser
+
+from sentivar_spark.errors import SentivarError
+
+_EPOCH = re.compile(r"(\d{9,10})(?:\d{3}){0,2}(?:\.\d*)?")
+_NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
+_TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d [+-]\d{4} \d{4}")
+_TIME_OF_DAY = re.compile(r"(?i)(?<!\d)\d{1,2}(:\d\d|\s*[ap]m\b)")
+_NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC) ?(?=[+-]\d)| ?\([A-Za-z ]+\)$")
+_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "z": 0, "BST": 1, "CET": 1, "CEST": 2, "JST": 9, "AEST": 10, "AEDT": 11}
+_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+YEARS = range(1900, 2200)
+
+
+class AmbiguousDateError(SentivarError):
+    def __init__(self, value: str) -> None:
+        super().__init__(
+            f"its date {value!r} could be day-first or month-first. "
+            "Say which with --date-order day-first or --date-order month-first."
+        )
+
+
+def parse_time(value: str, zone: tzinfo, day_first: bool | None) -> int | None:
+    """None if the value is no time. One that names no zone is read on the wall clock of `zone`."""
+    value = value.strip()
+    if epoch := _EPOCH.fullmatch(value):
+        return int(epoch[1])
+    try:
+        moment: datetime | None = datetime.fromisoformat(value)
+    except ValueError:
+        moment = _parse_spelt_out(value, day_first) if 5 < len(value) < 80 else None
+    if moment is None or moment.year not in YEARS:
+        return None
+    return int((moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp() // 1)
+
+
+def is_time(value: str) -> bool:
+    return any(parse_time(value, UTC, day_first) is not None for day_first in (True, False))
+
+
+def has_time_of_day(value: str) -> bool:
+    return bool(_TIME_OF_DAY.search(value) or _EPOCH.fullmatch(value))
+
+
+def is_time_of_day(value: str) -> bool:
+    return bool(_TIME_OF_DAY.match(value.strip())) and not is_time(value)
+
+
+def infer_day_first(values: Iterable[str], patience: int) -> bool | None:
+    """Whether dates such as 03/04/2020 start with the day, as told by the first with a part above 12.
+
+    It is None if the first `patience` values have no such dates.
+    """
+    doubtful = None
+    for seen, value in enumerate(values):
+        if date := _NUMERIC_DATE.search(value):
+            first, second = int(date[1]), int(date[3])
+            if min(first, second) <= 12 < max(first, second) <= 31:
+                return first > 12
+            doubtful = doubtful or (value if first != second else None)
+        elif seen >= patience and not doubtful:
+            return None
+    if doubtful:
+        raise AmbiguousDateError(doubtful)
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _parse_spelt_out(value: str, day_first: bool | None) -> datetime | None:
+    if date := _NUMERIC_DATE.search(value):
+        first, second, year = int(date[1]), int(date[3]), int(date[4])
+        if day_first is None and first != second and max(first, second) <= 12:
+            raise AmbiguousDateError(value)
+        day, month = (first, second) if (first > 12 if day_first is None else day_first) else (second, first)
+        if month > 12:
+            return None
+        year += 0 if year > 99 else 2000 if year < 70 else 1900
+        value = f"{value[: date.start()]}{year}-{month:02}-{day:02}{value[date.end() :]}"
+    with suppress(ValueError, OverflowError, KeyError, ArithmeticError):
+        if _TWITTER.fullmatch(value):
+            return datetime.strptime(value, "%a %b %d %H:%M:%S %z %Y")
+        value = _NAMED_OFFSET.sub("", value)  # dateutil takes GMT+1 to be behind Greenwich.
+        # What dateutil takes from the default was missing from the value.
+        one, other = (parser.parse(value, default=datetime(n, n, n), tzinfos=_offset) for n in (1, 3))
+        return one if one == other else None
+    return None
+
+
+def _offset(name: str | None, seconds: int | None) -> int | None:
+    return seconds if seconds is not None or name is None else 3600 * _HOURS[name]

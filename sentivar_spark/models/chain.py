@@ -1,0 +1,79 @@
+"""The part of a Gibbs chain that FB-LDA and RCB-LDA have in common: the topics' counts and the background posts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sentivar_kernels.corpus import Corpus
+from sentivar_kernels.gibbs import Priors, TopicCounts, sweep_background
+from sentivar_kernels.lanes import padded
+
+
+class Hyperparameters(NamedTuple):
+    """The Dirichlet priors, with the values of Tan et al.'s section 2.5."""
+
+    foreground_topic: float = 0.1  # αθ
+    background_topic: float = 0.1  # αμ
+    side: float = 0.5  # αλ
+    candidate: float = 0.1  # αγ
+    word: float = 0.01  # β, for both sides
+
+
+class Chain:
+    def __init__(
+        self, background: Corpus, words: int, topics: tuple[int, int], hyperparameters: Hyperparameters, seed: int
+    ) -> None:
+        if min(topics) < 1 or min(hyperparameters) <= 0:
+            raise ValueError("Each side needs at least one topic, and every prior must be above zero.")
+        split = padded(topics[0])
+        width = split + padded(topics[1])
+        self.foreground_topics = np.arange(topics[0])
+        self.background_topics = split + np.arange(topics[1])
+        by_topic = np.zeros(width, np.float32)
+        by_topic[self.foreground_topics] = hyperparameters.foreground_topic
+        by_topic[self.background_topics] = hyperparameters.background_topic
+        self.priors = Priors(
+            split=split,
+            topic=by_topic,
+            foreground_sum=np.float32(topics[0] * hyperparameters.foreground_topic),
+            background_sum=np.float32(topics[1] * hyperparameters.background_topic),
+            side=np.float32(hyperparameters.side),
+            candidate=np.float32(hyperparameters.candidate),
+            word=np.float32(hyperparameters.word),
+            word_sum=np.float32(words * hyperparameters.word),
+        )
+        self.counts = TopicCounts(np.zeros((words, width), np.int32), np.zeros(width, np.int32))
+        self.random = np.random.default_rng(seed)
+        self.background = background
+        self.background_choices = self.place(background, self.background_topics)
+
+    def place(self, corpus: Corpus, among: np.ndarray, given: np.ndarray | None = None) -> np.ndarray:
+        """Count in a corpus's tokens: in their `given` topics, or at random where that is -1. Gives the topics."""
+        topics = self.random.choice(among, len(corpus.words))
+        if given is not None:
+            topics = np.where(given < 0, topics, given)
+        np.add.at(self.counts.by_word, (corpus.words, topics), 1)
+        np.add.at(self.counts.totals, topics, 1)
+        return topics.astype(np.uint32)
+
+    def key(self) -> np.uint64:
+        """A fresh stream of random numbers for one sweep."""
+        return self.random.integers(2**64, dtype=np.uint64)
+
+    def sweep_background(self) -> None:
+        sweep_background(self.background, self.background_choices, self.counts, self.priors, self.key())
+
+    def word_probabilities(self, topics: np.ndarray) -> np.ndarray:
+        """φ of equation 11, topic × word."""
+        return normalised(self.counts.by_word[:, topics].T + float(self.priors.word))
+
+
+def normalised(weights: np.ndarray) -> np.ndarray:
+    """Rows that sum to 1. A row of zeros stays as it is."""
+    totals = weights.sum(axis=-1, keepdims=True)
+    return weights / np.where(totals > 0, totals, 1)
+
+
+def top_words(probabilities: np.ndarray, vocabulary: list[str], count: int) -> list[list[str]]:
+    """The likeliest words of each row."""
+    return [[vocabulary[word] for word in np.argsort(-row, kind="stable")[:count]] for row in probabilities]

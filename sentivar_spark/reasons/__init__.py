@@ -1,0 +1,1 @@
+"""Foreground topics → distinct, verified, sized reasons."""

@@ -1,0 +1,72 @@
+"""The texts that a reason is fitted on, and what they can prove."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+from scipy.special import betainc
+
+from sentivar_kernels.corpus import Corpus
+from sentivar_spark.text.content import Vocabulary, copy_keys, learn_vocabulary
+from sentivar_spark.text.vocabulary import incidence
+
+
+@dataclass
+class Evidence:
+    """A row for each text, with the weight that it has on each side."""
+
+    texts: list[str]
+    tokens: pa.Array
+    vocabulary: Vocabulary
+    corpus: Corpus
+    foreground: np.ndarray
+    background: np.ndarray
+
+    @classmethod
+    def gather(cls, foreground: pd.DataFrame, background: pd.DataFrame, collapse_copies: bool = True) -> "Evidence":
+        """From posts with `text` and `tokens`. The result doesn't depend on their order.
+
+        Copies of a text are not independent voices, so together they weigh the square root of their number, which the
+        sides divide as they do the copies.
+        """
+        posts = pd.concat([foreground.assign(side=1), background.assign(side=0)], ignore_index=True)
+        posts["copy"] = copy_keys(pa.array(posts["tokens"], pa.large_string()))
+        posts["retweet"] = posts["tokens"].str.startswith(" rt @")
+        posts = posts.sort_values(["copy", "side", "retweet", "text"], ascending=[True, False, True, True])
+        first = ~posts["copy"].duplicated().to_numpy() | (not collapse_copies)
+        row = np.cumsum(first) - 1
+        copies, in_foreground = np.bincount(row), np.bincount(row, posts["side"].to_numpy(float))
+        tokens = pa.array(posts["tokens"][first], pa.large_string())
+        weight = 1 / np.sqrt(copies)
+        sides = in_foreground * weight, (copies - in_foreground) * weight
+        return cls(posts["text"][first].tolist(), tokens, *learn_vocabulary(tokens, copies=copies), *sides)
+
+    @cached_property
+    def words(self) -> sparse.csr_array:
+        """Text × word: 1 where the text has the word."""
+        return incidence(self.corpus, len(self.vocabulary.stems))
+
+    @cached_property
+    def excess(self) -> np.ndarray:
+        """By text: summed over a set of texts, how much more the foreground has of them than the background foretells."""
+        return self.foreground - self.background * self.foreground.sum() / self.background.sum()
+
+    @cached_property
+    def word_chances(self) -> np.ndarray:
+        """By word: `chance` of the texts that have it."""
+        return self.chance(self.words)
+
+    def chance(self, sets: np.ndarray | sparse.csr_array, among: np.ndarray | None = None) -> np.ndarray:
+        """For each column of a text × set matrix, the chance of so great a lean to the foreground if the sides are alike.
+
+        It is the binomial tail, which takes weights that aren't whole.
+        """
+        foreground, background = (
+            side if among is None else side * among for side in (self.foreground, self.background)
+        )
+        share = foreground.sum() / max(foreground.sum() + background.sum(), 1e-9)
+        found = foreground @ sets
+        return np.where(found > 0, betainc(np.maximum(found, 1e-9), background @ sets + 1, share), 1.0)

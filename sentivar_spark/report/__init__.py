@@ -1,0 +1,1 @@
+"""Tables → the summary, the terminal's lines and one HTML page."""

@@ -1,0 +1,3 @@
+"""The lexicon scorer, the MaxEnt classifier and their combiners."""
+
+SENTIMENTS = ("negative", "neutral", "positive")

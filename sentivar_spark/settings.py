@@ -1,0 +1,143 @@
+"""Every setting, with its default and help text. Each is a command-line option and a key of the TOML file."""
+
+import codecs
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import msgspec
+
+from sentivar_spark.errors import SentivarError
+
+
+def _about(description: str, metavar: str | None = None, **limits: Any) -> msgspec.Meta:
+    return msgspec.Meta(description=description, title=metavar, **limits)
+
+
+class InputSettings(msgspec.Struct, frozen=True, kw_only=True):
+    """How files are read."""
+
+    text_column: Annotated[str | None, _about("The column with the text, if its name isn't a usual one.", "NAME")] = (
+        None
+    )
+    time_column: Annotated[str | None, _about("The column with the time, if its name isn't a usual one.", "NAME")] = (
+        None
+    )
+    label_column: Annotated[str | None, _about("A column of sentiment labels that you already have.", "NAME")] = None
+    label_map: Annotated[
+        tuple[str, ...], _about("What your labels mean, as in negative=0. Repeatable.", "SENTIMENT=VALUE,...")
+    ] = ()
+    encoding: Annotated[str, _about("The files' text encoding.", "NAME")] = "utf-8"
+    date_order: Annotated[
+        Literal["day-first", "month-first"] | None, _about("How to read 03/04/2020, where a file doesn't tell.")
+    ] = None
+    timezone: Annotated[str, _about("The zone of the buckets, and of times that name none.", "ZONE")] = "UTC"
+
+    def __post_init__(self) -> None:
+        try:
+            ZoneInfo(self.timezone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise SentivarError(f"{self.timezone!r} is not a time zone. Use a name such as Europe/London.") from None
+        try:
+            codecs.getincrementaldecoder(self.encoding)
+            "".encode(self.encoding)
+        except LookupError:
+            raise SentivarError(f"{self.encoding!r} is not an encoding. Use a name such as cp1252 or utf-16.") from None
+
+
+class RunSettings(InputSettings, frozen=True, kw_only=True):
+    input: Annotated[tuple[str, ...], _about("A file, folder or glob, local or a URI. Repeatable.", "PATH")]
+    target: Annotated[
+        tuple[str, ...], _about("What to track: apple, or obama=obama,barack. Repeatable.", "NAME[=KEYWORD,...]")
+    ]
+    output: Annotated[str, _about("The folder for the report and the tables.", "DIR")]
+    exclude: Annotated[
+        tuple[str, ...], _about("Leave out a target's posts that say this: 'apple=apple pie'.", "NAME=KEYWORD,...")
+    ] = ()
+    bucket: Annotated[Literal["hour", "day", "week"], _about("The step of the curves.")] = "day"
+    since: Annotated[date | None, _about("The first day to keep, as YYYY-MM-DD.", "DATE")] = None
+    until: Annotated[date | None, _about("The last day to keep, as YYYY-MM-DD.", "DATE")] = None
+    method: Annotated[Literal["default", "paper"], _about("'paper' follows Tan et al.'s own rules.")] = "default"
+    seed: Annotated[int, _about("The same seed gives the same tables.", "N")] = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.since and self.until and self.since > self.until:
+            raise SentivarError(f"--since {self.since} is after --until {self.until}. Swap them.")
+
+
+class DemoSettings(msgspec.Struct, frozen=True, kw_only=True):
+    output: Annotated[str, _about("The folder for the tweets, the report and the tables.", "DIR")] = "sentivar-demo"
+    tweets: Annotated[int, _about("How many tweets to generate.", "N", ge=1)] = 200_000
+    seed: Annotated[int, _about("The same seed gives the same tweets and tables.", "N", ge=0)] = 0
+
+
+Settings = TypeVar("Settings", bound=msgspec.Struct)
+
+
+def load(kind: type[Settings], config: str | None, flags: Mapping[str, Any]) -> Settings:
+    """Settings from a TOML file and from flags, which beat it."""
+    fields = {field.name: field for field in msgspec.structs.fields(kind)}
+    values = (_read(config) if config else {}) | {
+        name: value for name, value in flags.items() if value not in (None, ())
+    }
+    for name in values.keys() - fields.keys():
+        raise SentivarError(f"{config} has an unknown setting, {name!r}. {nearest(name, fields)}")
+    for name, field in fields.items():
+        if field.required and values.get(name, []) in ([], ""):
+            raise SentivarError(f"No {name} was given. Add {flag(name)}, or set {name} in a --config file.")
+        if isinstance(values.get(name), str) and is_repeatable(field):
+            values[name] = [values[name]]
+    try:
+        return msgspec.convert(values, kind, strict=False)
+    except msgspec.ValidationError as error:
+        name = re.findall(r"`\$\.(\w+)", str(error))[-1]
+        raise SentivarError(
+            f"{values[name]!r} is not a valid {name}. Give it as {flag(name)} {metavar(fields[name])}."
+        ) from None
+
+
+def named_lists(entries: Iterable[str]) -> dict[str, list[str]]:
+    """`["a=b,c", "d"]` as `{"a": ["b", "c"], "d": ["d"]}`."""
+    lists: dict[str, list[str]] = {}
+    for entry in entries:
+        name, named, values = entry.partition("=")
+        lists.setdefault(name.strip(), []).extend(filter(None, map(str.strip, (values if named else name).split(","))))
+    return lists
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence that suggests what was meant."""
+    close = difflib.get_close_matches(name.lower(), list(known), n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(known)}."
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def about(field: msgspec.structs.FieldInfo) -> msgspec.Meta:
+    return field.type.__metadata__[0]
+
+
+def metavar(field: msgspec.structs.FieldInfo) -> str:
+    """What a setting's value looks like: its name for it, or the choices."""
+    return about(field).title or "|".join(re.findall(r"'([\w-]+)'", str(field.type.__origin__)))
+
+
+def is_repeatable(field: msgspec.structs.FieldInfo) -> bool:
+    return field.type.__origin__ == tuple[str, ...]
+
+
+def _read(config: str) -> dict[str, Any]:
+    try:
+        table = msgspec.toml.decode(Path(config).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SentivarError(f"Can't read the settings file {config}: {error.strerror}. Check --config.") from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise SentivarError(f"{config} is not valid UTF-8 TOML: {error}. Mend that line.") from None
+    return {name.replace("-", "_"): value for name, value in table.items()}

@@ -1,0 +1,1 @@
+"""Storage, run folders, reuse and publishing."""

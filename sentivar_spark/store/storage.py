@@ -1,0 +1,129 @@
+"""Listing, reading and writing, on the driver and inside tasks alike. A URI needs no Hadoop connector."""
+
+import fnmatch
+import os.path
+import re
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow import fs
+
+from sentivar_spark.errors import SentivarError
+
+_WILDCARD = re.compile(r"[*?[]")
+
+
+@dataclass(frozen=True)
+class Location:
+    """A file or a folder, local or not."""
+
+    filesystem: fs.FileSystem
+    path: str
+
+    @classmethod
+    def of(cls, path: str) -> "Location":
+        if "://" not in path:
+            return cls(fs.LocalFileSystem(), os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
+        try:
+            filesystem, inner = fs.FileSystem.from_uri(path)
+        except (pa.ArrowInvalid, OSError) as error:
+            raise SentivarError(f"Can't open {path}: {error}. Use a path, or a file, hdfs, s3 or gs URI.") from None
+        return cls(filesystem, inner.rstrip("/"))
+
+    def __truediv__(self, name: str) -> "Location":
+        return Location(self.filesystem, f"{self.path.rstrip('/')}/{name}")
+
+    def __str__(self) -> str:
+        return self.path if self.filesystem.type_name == "local" else f"{self.filesystem.type_name}://{self.path}"
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def parent(self) -> "Location":
+        return Location(self.filesystem, self.path.rpartition("/")[0] or "/")
+
+    def exists(self) -> bool:
+        return self.filesystem.get_file_info(self.path).type != fs.FileType.NotFound
+
+    def is_file(self) -> bool:
+        return self.filesystem.get_file_info(self.path).is_file
+
+    def children(self) -> list["Location"]:
+        """What lies in this folder, less hidden things. A folder that isn't there is empty."""
+        listing = self.filesystem.get_file_info(fs.FileSelector(self.path, allow_not_found=True))
+        return [self / name for name in sorted(info.base_name for info in listing) if not name.startswith(".")]
+
+    def open(self) -> pa.NativeFile:
+        return self.filesystem.open_input_file(self.path)
+
+    def read_bytes(self) -> bytes:
+        with self.open() as file:
+            return file.read()
+
+    @contextmanager
+    def replace(self) -> Iterator[pa.NativeFile]:
+        """A stream that takes this file's place only once it is whole."""
+        self.filesystem.create_dir(self.parent.path)
+        draft = (self.parent / f".{uuid.uuid4().hex}.draft").path
+        try:
+            with self.filesystem.open_output_stream(draft, compression=None) as stream:
+                yield stream
+            self.filesystem.move(draft, self.path)
+        except BaseException:
+            with suppress(OSError):
+                self.filesystem.delete_file(draft)
+            raise
+
+    def write_bytes(self, data: bytes) -> None:
+        with self.replace() as stream:
+            stream.write(data)
+
+    def write_parquet(self, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+        with self.replace() as stream, pq.ParquetWriter(stream, schema, compression="zstd") as writer:
+            for batch in batches:
+                writer.write_batch(batch.select(schema.names).cast(schema))
+
+    def remove_folder(self) -> None:
+        if self.exists():
+            self.filesystem.delete_dir(self.path)
+
+
+class File(NamedTuple):
+    location: Location
+    size: int
+    modified: int
+
+
+def list_files(pattern: str) -> list[File]:
+    """The files that a file, folder or glob stands for. Folders are searched all the way down."""
+    start = Location.of(pattern)
+    return [file for match in _matches(start) for file in files_under(match)]
+
+
+def _matches(pattern: Location) -> list[Location]:
+    if pattern.exists():  # A real name wins, even one with brackets in it.
+        return [pattern]
+    if not _WILDCARD.search(pattern.path):
+        return []
+    folders = [match for match in _matches(pattern.parent) if not match.is_file()]
+    if pattern.name == "**":
+        return [inner for folder in folders for inner in _folders_under(folder)]
+    return [child for folder in folders for child in folder.children() if fnmatch.fnmatchcase(child.name, pattern.name)]
+
+
+def _folders_under(folder: Location) -> list[Location]:
+    return [folder, *(inner for child in folder.children() if not child.is_file() for inner in _folders_under(child))]
+
+
+def files_under(place: Location) -> list[File]:
+    selection = [place.path] if place.is_file() else fs.FileSelector(place.path, recursive=True)
+    found = sorted(place.filesystem.get_file_info(selection), key=lambda info: info.path)
+    visible = (info for info in found if info.is_file and "/." not in info.path[len(place.path) :])
+    return [File(Location(place.filesystem, info.path), info.size, info.mtime_ns or 0) for info in visible]

@@ -1,0 +1,67 @@
+"""The words that say what a post is about, as the topic models take them."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import Stemmer
+import stopwords
+
+from sentivar_kernels.corpus import Corpus
+from sentivar_spark.text.slang import translations
+from sentivar_spark.text.tokens import hashes, matches, split
+from sentivar_spark.text.vocabulary import incidence, lookup, renumber
+
+OPENING_WORDS = 12
+
+
+class Vocabulary(NamedTuple):
+    stems: list[str]
+    spellings: list[str]  # The commonest way in which each stem was written.
+
+
+def learn_vocabulary(
+    tokens: pa.Array, fewest_posts: int = 2, copies: np.ndarray | None = None
+) -> tuple[Vocabulary, Corpus]:
+    """The content words that these posts share, and the posts in those words. Each stands for its `copies`."""
+    words, corpus = split(tokens)
+    stems = _stems(words).dictionary_encode()
+    stem_of_word = stems.indices.fill_null(-1).to_numpy()
+    has_stem = incidence(renumber(corpus, stem_of_word), len(stems.dictionary))
+    posts_with_stem = (np.ones(len(tokens)) if copies is None else copies) @ has_stem
+    kept = np.flatnonzero(posts_with_stem >= fewest_posts)
+    numbers = np.full(len(stems.dictionary) + 1, -1)
+    numbers[kept] = np.arange(len(kept))
+    numbers = numbers[stem_of_word]
+
+    commonest_first = np.argsort(-np.bincount(corpus.words, minlength=len(words)), kind="stable")
+    commonest_first = commonest_first[numbers[commonest_first] >= 0]
+    spellings = words.take(commonest_first[np.unique(numbers[commonest_first], return_index=True)[1]])
+    return Vocabulary(stems.dictionary.take(kept).to_pylist(), spellings.to_pylist()), renumber(corpus, numbers)
+
+
+def in_vocabulary(tokens: pa.Array, stems: list[str]) -> Corpus:
+    """Posts in the words of a vocabulary that was learnt from others."""
+    words, corpus = split(tokens)
+    return renumber(corpus, lookup(_stems(words), pa.array(stems, pa.string())))
+
+
+def copy_keys(tokens: pa.Array) -> np.ndarray:
+    """A number that retweets and near-copies share: the hash of the opening words, less names, numbers and marks."""
+    words = pc.replace_substring_regex(tokens, r"^ rt\b| [^\pL#][^ ]*", "")
+    opening = pc.list_slice(pc.split_pattern(words, " "), 0, OPENING_WORDS + 1)
+    return hashes(pc.binary_join(opening, pa.scalar(" ", words.type)))
+
+
+def _stems(words: pa.Array) -> pa.Array:
+    """Each word's stem, the same for its `#tag`. It is null for stop words, slang, numbers, emoji and marks."""
+    bare = pc.utf8_ltrim(words, "#")
+    content = matches(bare, r"^(@.|\pL.|\d+\pL\pL\pL|\d[a-z]s?$)") & (lookup(bare, _stop_words()) < 0)
+    return pa.array(Stemmer.Stemmer("english").stemWords(bare.to_pylist()), pa.string(), mask=~content)
+
+
+@cache
+def _stop_words() -> pa.Array:
+    return pa.concat_arrays([pa.array([*stopwords.get_stopwords("en"), "rt", "via"]), translations()[0]])

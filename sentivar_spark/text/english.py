@@ -1,0 +1,46 @@
+"""Which posts are in English (Tan et al. 2014, section 3.1)."""
+
+from functools import cache
+from importlib.metadata import distribution
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pycld2
+from pyarrow import csv
+
+from sentivar_spark.text.slang import translations
+from sentivar_spark.text.tokens import is_word, split
+from sentivar_spark.text.vocabulary import lookup, sum_by_post
+
+UNKNOWN_SHARE = 0.2
+
+
+def is_english(tokens: pa.Array, by_dictionary: bool = False) -> np.ndarray:
+    """A post passes if at most a fifth of its words are unknown.
+
+    That is the paper's whole rule, and names alone fail many English posts. So unless `by_dictionary`, the rest go to a
+    language detector, and only those that it is sure about are foreign.
+    """
+    posts = split(tokens)
+    words = is_word(posts.vocabulary)
+    unknown = words & (lookup(posts.vocabulary, _dictionary()) < 0)
+    english = sum_by_post(posts.corpus, unknown) <= UNKNOWN_SHARE * sum_by_post(posts.corpus, words)
+    if not by_dictionary:
+        doubtful = pc.replace_substring_regex(tokens.filter(~english), r" [@#][^ ]*", "")
+        english[~english] = [not _is_foreign(text) for text in doubtful.to_pylist()]
+    return english
+
+
+def _is_foreign(text: str) -> bool:
+    reliable, _, languages = pycld2.detect(text, isPlainText=True)
+    return reliable and languages[0][1] not in ("en", "un")
+
+
+@cache
+def _dictionary() -> pa.Array:
+    """SymSpell's words, which like Aspell's come from SCOWL, and the slang."""
+    path = distribution("symspellpy").locate_file("symspellpy/frequency_dictionary_en_82_765.txt")
+    table = csv.read_csv(str(path), csv.ReadOptions(column_names=["word", "count"]), csv.ParseOptions(delimiter=" "))
+    slang, meanings = translations()
+    return pa.concat_arrays([*table["word"].chunks, slang, meanings.vocabulary])

@@ -1,0 +1,36 @@
+"""Slang and emoji in standard words (Tan et al. 2014, section 3.1)."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import pyarrow as pa
+
+from sentivar_kernels.corpus import Corpus
+from sentivar_spark.text.vocabulary import Encoded, encode, lookup, take
+
+
+@cache
+def translations() -> tuple[pa.Array, Encoded]:
+    """The slang, and each one's standard words."""
+    standard = {}
+    for line in files(__package__).joinpath("slang.txt").read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            meaning, spellings = line.split(" = ")
+            standard |= dict.fromkeys(spellings.split(), meaning.split())
+    return pa.array(list(standard)), encode(pa.array(list(standard.values())))
+
+
+def translate(posts: Encoded) -> Encoded:
+    """The posts with each piece of slang replaced by its standard words."""
+    slang, meanings = translations()
+    words, corpus = posts
+    # A word and each translation become the posts of one small corpus, from which every token takes its own.
+    forms = Corpus(
+        np.r_[np.arange(len(words), dtype=np.uint32), np.uint32(len(words)) + meanings.corpus.words],
+        np.r_[np.arange(len(words)), len(words) + meanings.corpus.starts],
+    )
+    found = lookup(words, slang)
+    tokens = take(forms, np.where(found < 0, np.arange(len(words)), len(words) + found)[corpus.words])
+    vocabulary = pa.concat_arrays([words, meanings.vocabulary.cast(words.type)])
+    return Encoded(vocabulary, Corpus(tokens.words, tokens.starts[corpus.starts]))

@@ -1,0 +1,1 @@
+"""Shares per bucket, variations and their windows."""

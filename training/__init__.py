@@ -1,0 +1,1 @@
+"""Scripts that rebuild the models in the package. Nothing here is installed."""
