@@ -88,10 +88,40 @@ def demo(options: settings.DemoSettings) -> Iterable[str]:
     return _run(write_demo(options))
 
 
+@command(settings.CompareSettings)
+def compare(options: settings.CompareSettings) -> Iterable[str]:
+    """Find what one collection of posts or documents has that another lacks.
+
+    \b
+    sentivar compare --foreground papers/2012 --background papers/2009 --output out
+    """
+    from sentivar_spark import comparison
+    from sentivar_spark.report.terminal import differences
+
+    return [*differences(comparison.compare(options)), _report_line(options.output)]
+
+
+@command(settings.TrainSettings)
+def train(options: settings.TrainSettings) -> Iterable[str]:
+    """Fit a sentiment model to your own labelled posts, for run --model.
+
+    \b
+    sentivar train --input reviews.csv --label-column stars --output reviews.npz
+    """
+    from sentivar_spark.report.terminal import scores
+    from sentivar_spark.sentiment import training
+
+    return [*scores(training.train(options)), f"Model: {options.output}"]
+
+
 def _run(options: settings.RunSettings) -> Iterable[str]:
     from sentivar_spark import pipeline
     from sentivar_spark.report.terminal import findings
+
+    return [*findings(pipeline.run(options)), _report_line(options.output)]
+
+
+def _report_line(output: str) -> str:
     from sentivar_spark.store.storage import Location
 
-    yield from findings(pipeline.run(options))
-    yield f"Report: {Location.of(options.output) / 'report.html'}"
+    return f"Report: {Location.of(output) / 'report.html'}"

@@ -2,19 +2,19 @@
 
 import logging
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from sentivar_spark import tables
 from sentivar_spark.explain.explanation import explain
 from sentivar_spark.ingest import posts as ingest
+from sentivar_spark.ingest.plan import Plan, plan
 from sentivar_spark.ingest.splits import Split, split_file
-from sentivar_spark.ingest.survey import Skipped, find_files, survey
-from sentivar_spark.ingest.targets import parse_targets
+from sentivar_spark.ingest.survey import find_files
+from sentivar_spark.reasons.method import Method
 from sentivar_spark.report.page import render
 from sentivar_spark.report.summary import summarise
 from sentivar_spark.sentiment.labeller import Labeller
@@ -24,35 +24,27 @@ from sentivar_spark.settings import InputSettings, RunSettings
 from sentivar_spark.store import frames
 from sentivar_spark.store.runs import Output
 from sentivar_spark.store.shards import Shards
-from sentivar_spark.store.storage import File
 from sentivar_spark.tracking.series import sentiment_series
 from sentivar_spark.tracking.variations import variations_in
 
 log = logging.getLogger("sentivar")
 
 
-class Plan(NamedTuple):
-    splits: dict[str, Split]  # By the name of the shard that each will become.
-    inputs: dict[str, int]
-    skipped: dict[str, str]
-
-
 def run(settings: RunSettings) -> dict[str, Any]:
     """Publish a run in the output folder, and give its summary."""
-    targets = parse_targets(settings.target, settings.exclude)
-    as_paper = settings.method == "paper"
-    labeller = Labeller(tuple(targets), as_paper)
+    labeller, method = Labeller.of(settings), Method(settings.seed, settings.method == "paper")
     output = Output(settings.output)
     files = find_files(settings.input, apart_from=output.own_places)
     shards = Shards(output.cache, (labeller, msgspec.convert(settings, InputSettings, from_attributes=True)))
-    plan = _plan(files, shards, settings)
+    reused = shards.whole(files)
+    new = plan([file for file in files if str(file.location) not in reused], settings, alone=len(files) == 1)
     timings: dict[str, float] = {}
     clock = {"bucket": settings.bucket, "timezone": settings.timezone}
 
     with spark_session() as spark, output.new_run() as run:
-        with _stage("scan", timings, f"Scanning and labelling {plan.inputs['scanned']:,} of {len(files):,} files"):
-            if plan.splits:
-                shards.save(label_records(ingest.scan(spark, plan.splits, targets), labeller))
+        with _stage("scan", timings, f"Scanning and labelling {len(new.layouts):,} of {len(files):,} files"):
+            if new.layouts:
+                shards.save(label_records(ingest.scan(spark, _splits(new, shards), labeller.targets), labeller))
 
         with _stage("track", timings, "Tracking sentiment"):
             records = frames.load(
@@ -64,38 +56,29 @@ def run(settings: RunSettings) -> dict[str, Any]:
             posts = frames.save(ingest.kept_posts(sifted), run.folder / "posts", tables.POSTS)
             series = frames.collect(sentiment_series(posts, **clock), tables.SERIES)
             series = series.sort_by([(name, "ascending") for name in ("target", "bucket", "sentiment")])
-            variations = variations_in(series, as_paper=as_paper, **clock)
+            variations = variations_in(series, as_paper=method.as_paper, **clock)
 
         with _stage("explain", timings, f"Explaining {len(variations):,} variations"):
-            explanation = explain(posts, variations, run.stage, seed=settings.seed, as_paper=as_paper, **clock)
+            explanation = explain(posts, variations, run.stage, method, **clock)
             frames.save(explanation.assignments, run.folder / "assignments", tables.ASSIGNMENTS)
 
         small = {"series": series, "variations": variations, **explanation.tables}
         for name, table in small.items():
             frames.save_small(table, run.folder / name)
-        facts = {"run": f"runs/{run.id}", "inputs": plan.inputs, "skipped": plan.skipped, "counts": counts}
-        summary = summarise(facts, small, [target.name for target in targets], settings, timings)
+        inputs = {"scanned": len(new.layouts), "reused": len(reused)}
+        facts = {"run": f"runs/{run.id}", "inputs": inputs, "skipped": new.skipped, "counts": counts}
+        summary = summarise(facts, small, [target.name for target in labeller.targets], settings, timings)
         run.publish(summary, render(summary, series))
     return summary
 
 
-def _plan(files: list[File], shards: Shards, settings: RunSettings) -> Plan:
-    """Look at the files that have no shards yet. A file that can't be read fails here, before Spark starts."""
-    reused = shards.whole(files)
-    splits, skipped, readings = {}, {}, Counter[str]()
-    for file in (file for file in files if str(file.location) not in reused):
-        layouts = survey(file.location, settings, alone=len(files) == 1)
-        if isinstance(layouts, Skipped):
-            skipped[str(file.location)] = layouts.why
-            continue
+def _splits(new: Plan, shards: Shards) -> dict[str, Split]:
+    """By the name of the shard that each will become."""
+    splits: dict[str, Split] = {}
+    for file, layouts in new.layouts:
         own = [split for layout in layouts for split in split_file(layout, file.size)]
         splits |= {shards.name(file, number, len(own)): split for number, split in enumerate(own)}
-        readings.update({layout.describe() for layout in layouts})
-    for reading, count in readings.items():
-        log.info(f"Reading {count:,} {'file' if count == 1 else 'files'} as {reading}")
-    for name, why in skipped.items():
-        log.info(f"Skipping {name}: {why}")
-    return Plan(splits, {"scanned": len(files) - len(reused) - len(skipped), "reused": len(reused)}, skipped)
+    return splits
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -18,18 +18,23 @@ def _about(description: str, metavar: str | None = None, **limits: Any) -> msgsp
     return msgspec.Meta(description=description, title=metavar, **limits)
 
 
+_Paths = Annotated[tuple[str, ...], _about("A file, folder or glob, local or a URI. Repeatable.", "PATH")]
+_Output = Annotated[str, _about("The folder for the report and the tables.", "DIR")]
+_Method = Annotated[Literal["default", "paper"], _about("'paper' follows Tan et al.'s own rules.")]
+_Seed = Annotated[int, _about("The same seed gives the same result.", "N", ge=0)]
+
+
 class InputSettings(msgspec.Struct, frozen=True, kw_only=True):
     """How files are read."""
 
-    text_column: Annotated[str | None, _about("The column with the text, if its name isn't a usual one.", "NAME")] = (
-        None
-    )
-    time_column: Annotated[str | None, _about("The column with the time, if its name isn't a usual one.", "NAME")] = (
-        None
-    )
+    needs_times: ClassVar[bool] = False
+    needs_labels: ClassVar[bool] = False
+
+    text_column: Annotated[str | None, _about("The column with the text, if it has no usual name.", "NAME")] = None
+    time_column: Annotated[str | None, _about("The column with the time, if it has no usual name.", "NAME")] = None
     label_column: Annotated[str | None, _about("A column of sentiment labels that you already have.", "NAME")] = None
     label_map: Annotated[
-        tuple[str, ...], _about("What your labels mean, as in negative=0. Repeatable.", "SENTIMENT=VALUE,...")
+        tuple[str, ...], _about("What labels mean, as in negative=0. Repeatable.", "SENTIMENT=VALUE,...")
     ] = ()
     encoding: Annotated[str, _about("The files' text encoding.", "NAME")] = "utf-8"
     date_order: Annotated[
@@ -50,30 +55,54 @@ class InputSettings(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class RunSettings(InputSettings, frozen=True, kw_only=True):
-    input: Annotated[tuple[str, ...], _about("A file, folder or glob, local or a URI. Repeatable.", "PATH")]
+    needs_times: ClassVar[bool] = True
+
+    input: _Paths
     target: Annotated[
         tuple[str, ...], _about("What to track: apple, or obama=obama,barack. Repeatable.", "NAME[=KEYWORD,...]")
     ]
-    output: Annotated[str, _about("The folder for the report and the tables.", "DIR")]
+    output: _Output
     exclude: Annotated[
         tuple[str, ...], _about("Leave out a target's posts that say this: 'apple=apple pie'.", "NAME=KEYWORD,...")
     ] = ()
     bucket: Annotated[Literal["hour", "day", "week"], _about("The step of the curves.")] = "day"
-    since: Annotated[date | None, _about("The first day to keep, as YYYY-MM-DD.", "DATE")] = None
-    until: Annotated[date | None, _about("The last day to keep, as YYYY-MM-DD.", "DATE")] = None
-    method: Annotated[Literal["default", "paper"], _about("'paper' follows Tan et al.'s own rules.")] = "default"
-    seed: Annotated[int, _about("The same seed gives the same tables.", "N")] = 0
+    since: Annotated[date | None, _about("The first day to keep.", "YYYY-MM-DD")] = None
+    until: Annotated[date | None, _about("The last day to keep.", "YYYY-MM-DD")] = None
+    model: Annotated[str | None, _about("Label with a model that sentivar train made.", "FILE")] = None
+    hf_model: Annotated[str | None, _about("Label with a Hugging Face text classifier.", "NAME|DIR")] = None
+    language: Annotated[Literal["english", "any"], _about("The posts that the model is given.")] = "english"
+    method: _Method = "default"
+    seed: _Seed = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.since and self.until and self.since > self.until:
             raise SentivarError(f"--since {self.since} is after --until {self.until}. Swap them.")
+        if sum(map(bool, (self.model, self.hf_model, self.label_column))) > 1:
+            raise SentivarError("--model, --hf-model and --label-column each give the labels. Keep one of them.")
+
+
+class CompareSettings(InputSettings, frozen=True, kw_only=True):
+    foreground: _Paths
+    background: _Paths
+    output: _Output
+    candidates: Annotated[str | None, _about("Your own candidates, one a line.", "FILE")] = None
+    method: _Method = "default"
+    seed: _Seed = 0
+
+
+class TrainSettings(InputSettings, frozen=True, kw_only=True):
+    needs_labels: ClassVar[bool] = True
+
+    input: _Paths
+    output: Annotated[str, _about("Where to write the model.", "FILE")]
+    seed: _Seed = 0
 
 
 class DemoSettings(msgspec.Struct, frozen=True, kw_only=True):
-    output: Annotated[str, _about("The folder for the tweets, the report and the tables.", "DIR")] = "sentivar-demo"
+    output: _Output = "sentivar-demo"
     tweets: Annotated[int, _about("How many tweets to generate.", "N", ge=1)] = 200_000
-    seed: Annotated[int, _about("The same seed gives the same tweets and tables.", "N", ge=0)] = 0
+    seed: _Seed = 0
 
 
 Settings = TypeVar("Settings", bound=msgspec.Struct)

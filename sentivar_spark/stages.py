@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 
 from sentivar_spark import tables
 from sentivar_spark.explain.explanation import explain
+from sentivar_spark.reasons.method import Method
 from sentivar_spark.store.frames import collect, distribute
 from sentivar_spark.tracking.variations import variations_in
 
@@ -39,7 +40,5 @@ def find_reasons(
 
         posts = posts.withColumns(absent).withColumns({name: F.col(name).cast("string") for name in ("id", "author")})
         found = collect(variations, tables.VARIATIONS)
-        explanation = explain(
-            posts, found, stage, bucket=bucket, timezone=timezone, seed=seed, as_paper=method == "paper"
-        )
+        explanation = explain(posts, found, stage, Method(seed, method == "paper"), bucket, timezone)
     return distribute(posts.sparkSession, explanation.tables["reasons"])

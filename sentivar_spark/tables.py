@@ -118,3 +118,20 @@ ASSIGNED = _schema(
     faded=_COUNT,
     facet=_COUNT,
 )
+
+_OF_TIME = {
+    *_OF_VARIATION,
+    "time",
+    "kind",
+    "volume_before",
+    "volume_during",
+    "tone_before",
+    "tone_during",
+    "began",
+    "peak",
+    "timeline",
+}
+COMPARED = {
+    name: pa.schema(field for field in schema if field.name not in _OF_TIME)
+    for name, schema in {"reasons": REASONS, "topics": TOPICS, "assignments": ASSIGNMENTS}.items()
+}

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sentivar_spark.sentiment import SENTIMENTS, maxent
+from sentivar_spark.sentiment import SENTIMENTS, maxent, models
 from sentivar_spark.sentiment.labeller import prepare
 from sentivar_spark.text.tokens import tokenise
 from training import datasets
@@ -24,7 +24,7 @@ def main() -> None:
     targets = (posts["label"].to_numpy()[:, None] == np.array(SENTIMENTS)).astype(float)
     rows = maxent.features(prepare(tokenise(pa.array(posts["text"]))))
     weights = maxent.fit(rows, targets / targets.mean(axis=0) / len(SENTIMENTS), PENALTY)
-    np.savez_compressed(options.output, weights=weights.astype(np.float16))
+    options.output.write_bytes(models.dump(weights))
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ def feature_slots(corpus: Corpus, words: Words) -> np.ndarray:
         previous = reach = highest = lowest = summed = last = 0
         for token in range(corpus.starts[post], corpus.starts[post + 1]):
             word = corpus.words[token]
-            negated = np.int64(reach > 0)
+            negated = int(reach > 0)
             slots[at] = slot(0, words.hashes[word], negated)
             slots[at + 1] = slot(1, previous, words.hashes[word])
             slots[at + 2] = slot(2, words.valences[word], negated)

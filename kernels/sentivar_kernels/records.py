@@ -15,7 +15,7 @@ def _places(block: np.ndarray, at: int, value: int) -> int:
         return bytes_equal(block, at, value)
     bits = 0
     for offset in range(len(block) - at):
-        bits |= np.int64(block[at + offset] == value) << offset
+        bits |= int(block[at + offset] == value) << offset
     return bits
 
 

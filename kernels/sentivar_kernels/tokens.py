@@ -14,13 +14,13 @@ _EXCLAMATIONS, _PAUSES = tuple(b"!?"), tuple(b".,;:\n")
 
 @step
 def _byte(text: np.ndarray, at: int) -> int:
-    return text[at] if 0 <= at < len(text) else _SPACE
+    return int(text[at]) if 0 <= at < len(text) else _SPACE
 
 
 @step
 def _character(text: np.ndarray, at: int, kinds: np.ndarray) -> tuple[int, int]:
     """The kind and the length of the character at `at`."""
-    first = np.int64(_byte(text, at))
+    first = _byte(text, at)
     if first < 0x80:
         return kinds[first], 1
     length = 2 + (first >= 0xE0) + (first >= 0xF0)
@@ -78,7 +78,7 @@ def _emoticon(text: np.ndarray, at: int, kinds: np.ndarray) -> tuple[int, int]:
         if mouth in _FROWNS:
             return _FROWN, after
         if mouth in _MOUTHS and not _in_word(text, after, kinds):
-            return np.int64(mouth), after
+            return mouth, after
     elif first in (_SMILE, _FROWN) and second == _COLON and _byte(text, at - 1) == _byte(text, at + 2) == _SPACE:
         return _SMILE + _FROWN - first, at + 2
     return 0, at

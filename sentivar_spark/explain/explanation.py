@@ -14,6 +14,7 @@ from sentivar_spark import tables
 from sentivar_spark.explain import jobs
 from sentivar_spark.explain.fits import Accounts
 from sentivar_spark.facets.sizes import sized_facets
+from sentivar_spark.reasons.method import Method
 from sentivar_spark.reasons.sizes import FEW_AUTHORS, Counts, faded_subjects, sized_reasons
 from sentivar_spark.store.frames import distribute
 
@@ -35,11 +36,9 @@ def explain(
     posts: DataFrame,
     found: pa.Table,
     stage: Callable[[DataFrame, pa.Schema], DataFrame],
-    *,
-    bucket: str,
-    timezone: str,
-    seed: int,
-    as_paper: bool,
+    method: Method,
+    bucket: str = "day",
+    timezone: str = "UTC",
 ) -> Explanation:
     """`stage` keeps a DataFrame that is used more than once."""
     rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -47,14 +46,14 @@ def explain(
     if len(found):
         variations = pd.DataFrame(found.to_pylist())
         windowed = jobs.in_windows(posts, variations, bucket, timezone)
-        fits = stage(jobs.fit_variations(windowed, len(variations), seed, as_paper), tables.FITS)
+        fits = stage(jobs.fit_variations(windowed, len(variations), method), tables.FITS)
         assigned = stage(jobs.assign(windowed, fits, variations), tables.ASSIGNED)
         accounts = dict(map(tuple, fits.select("variation", "account").collect()))
         tallies, voices = _tallies(assigned), _voices(assigned)
         for _, variation in variations.iterrows():
             name = variation["variation"]
             counts = Counts(variation, tallies[tallies["variation"] == name], voices[voices["variation"] == name])
-            for table, own in _rows(pickle.loads(accounts[name]), counts, as_paper).items():
+            for table, own in _rows(pickle.loads(accounts[name]), counts, method).items():
                 rows[table] += [row | {"variation": name, "target": variation["target"]} for row in own]
         if rows["reasons"]:
             assignments = _assignments(assigned, rows["reasons"])
@@ -63,8 +62,8 @@ def explain(
     )
 
 
-def _rows(accounts: Accounts, counts: Counts, as_paper: bool) -> dict[str, list[dict[str, Any]]]:
-    reasons, facets = sized_reasons(accounts.reasons, counts, as_paper), sized_facets(accounts.facets, counts)
+def _rows(accounts: Accounts, counts: Counts, method: Method) -> dict[str, list[dict[str, Any]]]:
+    reasons, facets = sized_reasons(accounts.reasons, counts, method), sized_facets(accounts.facets, counts)
     places = {reason["story"]: reason["reason"] for reason in reasons}
     return {
         "reasons": reasons,

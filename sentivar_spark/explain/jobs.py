@@ -7,6 +7,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from sentivar_spark.explain.fits import assign_posts, fit_variation
+from sentivar_spark.reasons.method import Method
 from sentivar_spark.store.frames import distribute
 from sentivar_spark.tables import ASSIGNED, FITS
 from sentivar_spark.tracking.series import bucket_start
@@ -37,13 +38,13 @@ def in_windows(posts: DataFrame, variations: pd.DataFrame, bucket: str, timezone
     )
 
 
-def fit_variations(windowed: DataFrame, tasks: int, seed: int, as_paper: bool) -> DataFrame:
+def fit_variations(windowed: DataFrame, tasks: int, method: Method) -> DataFrame:
     """A grouped map loads its whole group, so each is capped first. Then each fit gets a task of its own."""
     by_draw = Window.partitionBy("variation", "window", "own").orderBy("draw")
     sample = windowed.withColumn("drawn", F.row_number().over(by_draw)).where(F.col("drawn") <= SAMPLE)
 
     def fit(posts: pd.DataFrame) -> pd.DataFrame:
-        return fit_variation(posts, seed, as_paper)
+        return fit_variation(posts, method)
 
     return (
         sample.select("task", "variation", "window", "own", "seconds", "text", "tokens")

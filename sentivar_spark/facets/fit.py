@@ -9,7 +9,6 @@ import pyarrow as pa
 from sentivar_spark.models.chain import top_words
 from sentivar_spark.models.tsm import TSM, fold_in
 from sentivar_spark.reasons.evidence import Evidence
-from sentivar_spark.sentiment.lexicon import valences
 from sentivar_spark.text.content import in_vocabulary
 
 WORDS = 10
@@ -37,7 +36,7 @@ def fit_facets(during: pd.DataFrame, before: pd.DataFrame, seed: int) -> tuple[l
     """One TSM over both windows' posts, of all sentiments, with copies of a text counted once."""
     evidence = Evidence.gather(during, before)
     stems, spellings = evidence.vocabulary
-    feelings = valences(pa.array(spellings, pa.string()))
+    feelings = evidence.valences
     if feelings.all():
         return [], None
     count = int(np.clip(len(evidence.texts) // TEXTS_PER_FACET, 1, TSM.facets))

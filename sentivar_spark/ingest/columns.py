@@ -33,6 +33,10 @@ class Role(NamedTuple):
             None if tier is None else (sum(part not in known for part in parts), tier - ("full" in parts), len(parts))
         )
 
+    def is_plain(self, name: str) -> bool:
+        """Whether the name says the role and nothing else."""
+        return (self.rank(name) or (1,))[0] == 0
+
 
 def _is_text(value: str) -> bool:
     return (
@@ -43,6 +47,7 @@ def _is_text(value: str) -> bool:
 TEXT = Role(("text body content", f"{_THINGS} caption feedback sentence", "title headline"), "full raw", _is_text)
 TIME = Role(("created timestamp datetime published posted", "date time day"), f"{_THINGS} at on utc", is_time)
 TIME_OF_DAY = Role(("time hour",), f"{_THINGS} created of day utc", is_time_of_day)
+LABEL = Role(("label sentiment polarity", "rating star class"), "true gold")
 ID = Role(("id",), f"{_THINGS} str")
 AUTHOR = Role(("author username user screen handle reviewer",), "name id")
 
@@ -71,13 +76,16 @@ class Columns:
     def time(self) -> str:
         return self._single(self._times(), "time")
 
+    def label(self) -> str:
+        return self._single(self._plainest(LABEL), "label")
+
     def time_of_day(self, date: str) -> tuple[str, ...]:
         """The column that goes with one of bare dates, if there is one."""
         return () if any(map(has_time_of_day, self.values(date))) else tuple(self._plainest(TIME_OF_DAY)[:1])
 
     def optional(self, role: Role) -> tuple[str, ...]:
         """The column of a role that can be done without. Only a wholly plain name will do."""
-        return tuple(name for name in self._plainest(role)[:1] if (role.rank(name) or (1,))[0] == 0)
+        return tuple(name for name in self._plainest(role)[:1] if role.is_plain(name))
 
     def values(self, name: str) -> list[str]:
         return [value for document in self.documents if (value := value_at(document, (name,)).strip())]

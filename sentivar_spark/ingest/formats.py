@@ -67,7 +67,7 @@ class Csv:
         return records.row_starts(block, ord(self.delimiter), self.quoted, starts)
 
     def cells(self, record: str) -> list[str]:
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         try:
             return next(csv.reader(io.StringIO(record, ""), delimiter=self.delimiter, quoting=quoting, strict=True), [])
         except csv.Error as error:
@@ -80,7 +80,21 @@ class Csv:
         return dict(zip(self.columns, cells, strict=False))
 
 
-Format = Snap | JsonLines | JsonArray | Csv
+@dataclass(frozen=True)
+class Prose:
+    """One text, or one on each line."""
+
+    name: ClassVar[str] = "plain text"
+    by_line: bool
+
+    def find_starts(self, block: np.ndarray, starts: np.ndarray) -> int:
+        return records.line_starts(block, starts) if self.by_line else 0
+
+    def parse(self, record: str) -> Any:
+        return {"text": record.removeprefix("\ufeff").strip()}
+
+
+Format = Snap | JsonLines | JsonArray | Csv | Prose
 _DECODER = json.JSONDecoder(strict=False)
 
 

@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pyarrow.parquet as pq
 
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.ingest.blocks import END, Block, Unusable, parquet_blocks, text_blocks
 from sentivar_spark.ingest.formats import Format
 from sentivar_spark.ingest.labels import plain_label
-from sentivar_spark.ingest.sources import Fields, Source
+from sentivar_spark.ingest.sources import PROSE, SNAP, Fields, Source
 from sentivar_spark.ingest.streams import open_stream
 from sentivar_spark.ingest.times import parse_time
 from sentivar_spark.store.storage import Location
@@ -45,11 +46,11 @@ class Layout:
 
     def describe(self) -> str:
         """The choices that were made, for the user to check."""
-        if self.source.signs or self.source.placeholders:
-            return self.source.name
-        chosen = {"text": self.source.text, "time": self.source.time + self.source.time_of_day}
-        parts = [f"{role} from {' and '.join(map(repr, names))}" for role, names in chosen.items() if names]
-        return ", ".join([self.source.name, *parts])
+        source = self.source
+        is_declared = source.name in (SNAP.name, PROSE.name) or source.signs
+        chosen = {} if is_declared else {"text": source.text, "time": source.time + source.time_of_day}
+        parts = [f"{role} from {' and '.join(map(repr, names))}" for role, names in (chosen | {"labels": source.label}).items() if names]
+        return ", ".join([source.name, *parts])
 
     def blocks(self, start: int = 0, end: int = END) -> Iterator[Block]:
         """The records from `start` to `end`, which count row groups in Parquet and bytes in the rest."""
@@ -67,6 +68,12 @@ class Layout:
             stream.seek(start - 1)
             for block in text_blocks(stream, self.format, start - 1, end):
                 yield block.without_first() if block.positions[0] < start else block
+
+    def records(self) -> Iterator[Fields | Unusable]:
+        """Every record, parsed."""
+        for block in self.blocks():
+            for document in block.parse(np.arange(len(block.positions))):
+                yield from self.fields(document)
 
     def fields(self, document: Any) -> list[Fields | Unusable]:
         """The posts in one record."""

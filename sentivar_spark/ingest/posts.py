@@ -18,11 +18,11 @@ from sentivar_spark.tables import RECORDS, SIFTED
 from sentivar_spark.text.normalise import normalise
 
 
-def scan(spark: SparkSession, splits: dict[str, Split], targets: list[Target]) -> DataFrame:
+def scan(spark: SparkSession, splits: dict[str, Split], targets: tuple[Target, ...]) -> DataFrame:
     """The records of each split, in order, with the split's name as `shard`."""
 
     def read(shard: str) -> Iterator[pa.RecordBatch]:
-        for batch in scan_split(splits[shard], tuple(targets)):
+        for batch in scan_split(splits[shard], targets):
             yield batch.append_column("shard", pa.repeat(shard, len(batch)))
 
     schema = RECORDS.append(pa.field("shard", pa.string()))
@@ -43,7 +43,7 @@ def find_posts(rows: DataFrame, targets: Iterable[str], exclude: Iterable[str] =
     return rows.mapInArrow(find, StructType([*rows.schema, StructField("target", StringType())]))
 
 
-def sift(records: DataFrame, since: date | None, until: date | None, timezone: str) -> DataFrame:
+def sift(records: DataFrame, since: date | None = None, until: date | None = None, timezone: str = "UTC") -> DataFrame:
     """Labelled records with those that are out of range or duplicates marked as `dropped`.
 
     A duplicate has the same id and text or, with no id, the same author, time and text. The earliest is kept.

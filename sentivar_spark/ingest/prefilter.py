@@ -11,13 +11,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+# A letter, a digit, # or ; as a JSON escape. Writers hardly do that, but it could hide a part of an entity.
+_NEEDLESS_ESCAPE = r"\\u00(23|3[0-9b]|[46][1-9a-f]|[57][0-9a])"
+
 
 class Prefilter:
     """Looks for one piece of each keyword, and for any escape or entity that could hide a character of that piece."""
 
     def __init__(self, keywords: Iterable[str], markers: Iterable[bytes] = ()) -> None:
         """`markers` are other bytes whose records must be parsed."""
-        patterns = {_literal(marker) for marker in markers}
+        patterns = {_NEEDLESS_ESCAPE, *map(_literal, markers)}
         for anchor in map(_anchor, keywords):
             patterns |= _patterns(anchor)
         self.database = hyperscan.Database()

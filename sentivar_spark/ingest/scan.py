@@ -44,7 +44,9 @@ def _parse_hits(split: Split, targets: tuple[Target, ...], tallies: Counter[str]
     prefilter = _prefilter(keywords, (*_NOTICES, *(text.encode() for text in layout.source.placeholders)))
     for block in layout.blocks(split.start, split.end):
         records = len(block.positions)
-        hits = prefilter.hits(block.data, block.edges) if layout.source.is_searchable else np.arange(records)
+        hits = (
+            prefilter.hits(block.data, block.edges) if keywords and layout.source.is_searchable else np.arange(records)
+        )
         if block.cut_off and records:
             hits = np.union1d(hits, [records - 1])
         tallies["no_target"] += records - len(hits)
@@ -66,7 +68,10 @@ def _rows(
 
     for index, (position, post) in enumerate(parsed):
         if isinstance(post, Fields) and index not in mentions:
-            tallies["no_target" if post.text.strip() else "empty" if post.time else "not_a_post"] += 1
+            reason = (
+                "no_target" if post.text.strip() else "not_a_post" if layout.source.time and not post.time else "empty"
+            )
+            tallies[reason] += 1
         elif isinstance(meaning := post if isinstance(post, Unusable) else layout.interpret(post), Unusable):
             health.note(position, meaning)
             yield _dropped(position, meaning.reason, post.text if isinstance(post, Fields) else post.excerpt, 1)

@@ -104,9 +104,9 @@ def _follow(document: Any, path: str) -> Any:
 def _v2_tweets(response: Any) -> list[Any]:
     """A response's tweets, each with the whole text of what it retweets, which lies apart in `includes`."""
     tweets, included = _follow(response, "data"), _follow(response, "includes.tweets")
-    whole = {value_at(tweet, ("id",)): tweet for tweet in (included if isinstance(included, list) else [])}
+    whole = {value_at(tweet, ("id",)): tweet for tweet in (included if isinstance(included, list) else [])} | {"": None}
     return [
-        tweet | {"retweeted": whole.get(value_at(tweet, ("referenced_tweets.type=retweeted.id",)) or None)}
+        tweet | {"retweeted": whole.get(value_at(tweet, ("referenced_tweets.type=retweeted.id",)))}
         for tweet in (tweets if isinstance(tweets, list) else [tweets])
         if isinstance(tweet, dict)
     ]
@@ -121,6 +121,7 @@ _V2_TEXT = _under(("retweeted.", "referenced_tweets.type=retweeted.", ""), "note
 _V2: dict[str, Any] = {"text": _V2_TEXT, "time": ("created_at",), "id": ("id",), "author": ("author_id",)}
 
 SNAP = Source("SNAP", ("W",), ("T",), author=("U",), placeholders=("No Post Title",), utc=True)
+PROSE = Source("plain text", ("text",))
 SOURCES = (
     Source(
         "Twitter API v1.1",

@@ -24,7 +24,7 @@ else:
 
 WORKBOOK_LIMIT = 2**31  # Bytes, unzipped. Excel's million rows of posts come to a fraction of it.
 _MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\x28\xb5\x2f\xfd": "zstd", b"PAR1": "parquet", b"PK\x03\x04": "excel"}
-_DAMAGE = (EOFError, isal_zlib.error, zstd.ZstdError, pa.ArrowInvalid, python_calamine.CalamineError)
+_DAMAGE = (EOFError, OSError, zipfile.BadZipFile, isal_zlib.error, zstd.ZstdError, pa.ArrowInvalid, python_calamine.CalamineError)
 
 
 def container(file: Location) -> str:
@@ -47,7 +47,8 @@ def open_stream(file: Location, encoding: str, sheet: str | None = None) -> Iter
         if sheet is not None:
             stream = _sheet_as_csv(raw, sheet)
         elif kind != "plain":
-            stream = {"gzip": igzip.open, "bzip2": bz2.open, "zstd": _open_zstd}[kind](raw)
+            openers: dict[str, Any] = {"gzip": igzip.open, "bzip2": bz2.open, "zstd": _open_zstd}
+            stream = openers[kind](raw)
         if sheet is None and not is_utf8(encoding):
             stream = pa.transcoding_input_stream(pa.PythonFile(stream, "r"), encoding, "utf-8")
         yield stream
@@ -75,17 +76,17 @@ def blamed_on(file: object) -> Iterator[None]:
         raise SentivarError(f"Can't read {file}: {error}. Name its real encoding with --encoding.") from None
     except PermissionError:
         raise SentivarError(f"Can't read {file}: permission denied. Give this user read access to it.") from None
-    except (*_DAMAGE, zipfile.BadZipFile, OSError) as error:
+    except _DAMAGE as error:
         raise SentivarError(f"Can't read {file}: it is cut short or damaged ({error}). Replace or remove it.") from None
 
 
-def _open_zstd(raw: IO[bytes]) -> IO[bytes]:
+def _open_zstd(raw: IO[bytes]) -> zstd.ZstdFile:
     return zstd.open(raw, options={zstd.DecompressionParameter.window_log_max: 31})  # Reddit's dumps need all of it.
 
 
 def _sheet_as_csv(raw: IO[bytes], sheet: str) -> IO[bytes]:
     text = io.StringIO()
-    rows = python_calamine.load_workbook(raw).get_sheet_by_name(sheet).iter_rows()
+    rows = python_calamine.load_workbook(raw).get_sheet_by_name(sheet, load_merged_cells=False).iter_rows()
     csv.writer(text).writerows(
         [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row] for row in rows
     )

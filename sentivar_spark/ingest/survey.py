@@ -12,12 +12,12 @@ import pyarrow.parquet as pq
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.ingest import streams
 from sentivar_spark.ingest.blocks import Unusable
-from sentivar_spark.ingest.columns import AUTHOR, ID, Columns, NoPostsError
-from sentivar_spark.ingest.formats import Snap
+from sentivar_spark.ingest.columns import AUTHOR, ID, TEXT, Columns, NoPostsError
+from sentivar_spark.ingest.formats import Csv, Format, Prose, Snap
 from sentivar_spark.ingest.labels import label_mapping
 from sentivar_spark.ingest.layout import UNUSABLE_ALLOWANCE, Health, Layout
 from sentivar_spark.ingest.sniff import HEAD, sniff
-from sentivar_spark.ingest.sources import SNAP, SOURCES, Fields, Source
+from sentivar_spark.ingest.sources import PROSE, SNAP, SOURCES, Fields, Source
 from sentivar_spark.ingest.times import infer_day_first
 from sentivar_spark.settings import InputSettings, flag
 from sentivar_spark.store.storage import File, Location, list_files
@@ -28,6 +28,7 @@ _DATA_NAME = re.compile(r"(?i)\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx?|gz|bz2|
 _NOTE_NAME = re.compile(
     r"(?i)^(_|~\$|readme|licen[cs]e)|\.(md|rst|html?|pdf|docx?|png|jpe?g|py|sh|toml|ya?ml|log|ipynb)$"
 )
+_TABLE_NAME = re.compile(r"(?i)\.(csv|tsv|xlsx)\b")
 _UNKNOWN = Source("unknown", ())
 
 
@@ -38,7 +39,7 @@ class Skipped(NamedTuple):
 def find_files(patterns: Iterable[str], apart_from: Iterable[Location] = ()) -> list[File]:
     """Each file once, leaving out those that are, or lie in, the places `apart_from`."""
     own = tuple(f"{place}/" for place in apart_from)
-    files = {}
+    files: dict[str, File] = {}
     for pattern in patterns:
         found = [file for file in list_files(pattern) if not f"{file.location}/".startswith(own)]
         if not found:
@@ -47,7 +48,7 @@ def find_files(patterns: Iterable[str], apart_from: Iterable[Location] = ()) -> 
     return [files[name] for name in sorted(files)]
 
 
-def survey(file: Location, settings: InputSettings, dated: bool = True, alone: bool = False) -> list[Layout] | Skipped:
+def survey(file: Location, settings: InputSettings, alone: bool = False) -> list[Layout] | Skipped:
     """The file's layout, or one for each sheet of a workbook. Notes are skipped, unless the file is the only input."""
     if _NOTE_NAME.search(file.name) and not alone:
         return Skipped("not a data file")
@@ -56,7 +57,7 @@ def survey(file: Location, settings: InputSettings, dated: bool = True, alone: b
         layouts, refusals = [], []
         for sheet in sheets:
             try:
-                layouts += _survey(file, sheet, settings, dated)
+                layouts += _survey(file, sheet, settings, alone)
             except NoPostsError as error:
                 refusals.append(error)
         if refusals and not layouts and (alone or _DATA_NAME.search(file.name)):
@@ -64,7 +65,7 @@ def survey(file: Location, settings: InputSettings, dated: bool = True, alone: b
     return layouts or Skipped("no posts in it" if refusals else "empty")
 
 
-def _survey(file: Location, sheet: str | None, settings: InputSettings, dated: bool) -> list[Layout]:
+def _survey(file: Location, sheet: str | None, settings: InputSettings, alone: bool) -> list[Layout]:
     layout = Layout(file, None, _UNKNOWN, sheet=sheet, encoding=settings.encoding, timezone=settings.timezone)
     utc = False
     if streams.container(file) == "parquet":
@@ -76,10 +77,12 @@ def _survey(file: Location, sheet: str | None, settings: InputSettings, dated: b
             utc = any(column.physical_type == "INT96" for column in table.schema)  # Spark's and Hive's instants
     else:
         with streams.open_stream(file, settings.encoding, sheet) as stream:
-            asked_for = [settings.text_column, settings.time_column, settings.label_column]
-            sniffed = sniff(stream.read(HEAD), [name for name in asked_for if name])
-        if not sniffed:
+            head = stream.read(HEAD)
+        asked_for = [name for name in (settings.text_column, settings.time_column, settings.label_column) if name]
+        if not (sniffed := sniff(head, asked_for)):
             return []
+        if not (settings.needs_times or settings.needs_labels or asked_for) and _is_prose(file, sniffed[0]):
+            sniffed = Prose(by_line=alone), 0
         layout = replace(layout, format=sniffed[0], start=sniffed[1])
         sample = _sample(layout)
     if not sample:
@@ -92,16 +95,16 @@ def _survey(file: Location, sheet: str | None, settings: InputSettings, dated: b
             health.note(position, document)
     if not documents:
         _refuse_unreadable(health)
-    source = _source(layout, documents, settings, dated)
+    source = _source(layout, documents, settings)
     layout = replace(layout, source=replace(source, utc=utc or source.utc))
     _check_encoding(health, documents)
 
     posts = [(at, post) for at, document in sample for post in layout.fields(document) if isinstance(post, Fields)]
     if settings.date_order:
         layout = replace(layout, day_first=settings.date_order == "day-first")
-    elif dated:
+    elif settings.needs_times:
         layout = replace(layout, day_first=_day_first(layout, [post.time for _, post in posts]))
-    if settings.label_column:
+    if source.label:
         layout = replace(layout, labels=_labels(layout, [post.label for _, post in posts], settings))
     for position, post in posts:
         if post.text.strip() and isinstance(trouble := layout.interpret(post), Unusable):
@@ -109,6 +112,11 @@ def _survey(file: Location, sheet: str | None, settings: InputSettings, dated: b
     health.seen += len(posts) - len(documents)
     health.check(min(UNUSABLE_ALLOWANCE, health.seen - 1))
     return [layout]
+
+
+def _is_prose(file: Location, format: Format) -> bool:
+    """Any text can be read as a table. One is prose unless its name or a plain header says otherwise."""
+    return isinstance(format, Csv) and not _TABLE_NAME.search(file.name) and not any(map(TEXT.is_plain, format.columns))
 
 
 def _sample(layout: Layout) -> list[tuple[int, Any]]:
@@ -121,16 +129,19 @@ def _sample(layout: Layout) -> list[tuple[int, Any]]:
     return sample
 
 
-def _source(layout: Layout, documents: list[Any], settings: InputSettings, dated: bool) -> Source:
+def _source(layout: Layout, documents: list[Any], settings: InputSettings) -> Source:
     """A declared source if the documents show its signs, and else one made of the columns. The user's choices win."""
+    dated = settings.needs_times
     declared = (source for source in SOURCES if any(map(source.recognises, documents)))
-    source = SNAP if isinstance(layout.format, Snap) else next(declared, None)
+    source = {Snap: SNAP, Prose: PROSE}.get(type(layout.format)) or next(declared, None)
     columns = Columns([post for document in documents for post in (source or _UNKNOWN).posts(document)])
     asked = {
         role: columns.named(name, flag(f"{role}_column"))
         for role in ("text", "time", "label")
         if (name := getattr(settings, f"{role}_column"))
     }
+    if settings.needs_labels and "label" not in asked:
+        asked["label"] = columns.label()
     if source is None:
         text = asked.get("text") or columns.text()
         time = (asked.get("time") or columns.time(),) if dated else ()
@@ -143,7 +154,9 @@ def _source(layout: Layout, documents: list[Any], settings: InputSettings, dated
             author=columns.optional(AUTHOR),
         )
     changes: dict[str, Any] = {role: (name,) for role, name in asked.items()}
-    return replace(source, **changes | ({"title": ()} if "text" in asked else {}) | ({} if dated else {"time": ()}))
+    changes |= {"title": ()} if "text" in asked else {}
+    changes |= {} if dated else {"time": ()}
+    return replace(source, **changes)
 
 
 def _refuse_unreadable(health: Health) -> None:
@@ -164,17 +177,15 @@ def _day_first(layout: Layout, times: list[str]) -> bool | None:
     try:
         return infer_day_first(times, RECORDS)
     except SentivarError:  # A file in order of time can stay below the 13th for a long while.
-        return infer_day_first((post.time for post in every_post(layout)), RECORDS)
+        return infer_day_first((post.time for post in _every_post(layout)), RECORDS)
 
 
 def _labels(layout: Layout, labels: list[str], settings: InputSettings) -> dict[str, str]:
     try:
         return label_mapping(filter(None, labels), settings.label_map)
     except SentivarError:  # A file in order of label shows only one at its start.
-        return label_mapping({post.label for post in every_post(layout) if post.label}, settings.label_map)
+        return label_mapping({post.label for post in _every_post(layout) if post.label}, settings.label_map)
 
 
-def every_post(layout: Layout) -> Iterator[Fields]:
-    for block in layout.blocks():
-        for document in block.parse(np.arange(len(block.positions))):
-            yield from (post for post in layout.fields(document) if isinstance(post, Fields))
+def _every_post(layout: Layout) -> Iterator[Fields]:
+    return (post for post in layout.records() if isinstance(post, Fields))

@@ -19,7 +19,7 @@ _EDGE = r"[^\pL\pN_]|[\x{e00}-\x{eff}\x{3040}-\x{30ff}\x{3400}-\x{9fff}]"
 
 
 class Target(NamedTuple):
-    """Its keywords and exclusions are normalised, and one that ends in `*` is a prefix."""
+    """Its keywords and exclusions are normalised, and one that ends in `*` is a prefix. With none, any text will do."""
 
     name: str
     keywords: tuple[str, ...]
@@ -27,7 +27,7 @@ class Target(NamedTuple):
 
     def mentioned_in(self, plain: pa.Array) -> np.ndarray:
         """Whether each normalised text has a keyword and no exclusion."""
-        found = matches(plain, _pattern(self.keywords))
+        found = matches(plain, _pattern(self.keywords) or r"\S")
         return found & ~matches(plain, _pattern(self.exclusions)) if self.exclusions else found
 
     def hidden_in(self, tokens: pa.Array) -> pa.Array:
@@ -39,6 +39,14 @@ class Target(NamedTuple):
             if spelling
         ]
         return pc.replace_substring_regex(tokens, f"(?: [#@]?(?:{'|'.join(names)}))+( |$)", r"\1") if names else tokens
+
+    def masked_in(self, texts: pa.Array) -> pa.Array:
+        """Texts as they were written, with an X for this target's name."""
+        for keyword in sorted(self.keywords, key=len, reverse=True):
+            rest = r"[\pL\pN_]*" if keyword.endswith("*") else ""
+            left, right = (_EDGE if _has_edge(character) else "" for character in (keyword[0], keyword[-1]))
+            texts = pc.replace_substring_regex(texts, f"(?i)(^|{left}){_literal(keyword)}{rest}($|{right})", r"\1X\2")
+        return texts
 
 
 def parse_targets(targets: Iterable[str], exclusions: Iterable[str] = ()) -> list[Target]:
@@ -65,12 +73,15 @@ def _pattern(keywords: tuple[str, ...]) -> str:
     by_edges: dict[tuple[bool, bool], list[str]] = {}
     for keyword in keywords:
         edges = (_has_edge(keyword[0]), _has_edge(keyword[-1]))
-        literal = r"[\s\pZ]+".join(map(re.escape, keyword.removesuffix("*").split()))
-        by_edges.setdefault(edges, []).append(re.sub("['’]", "['’]", literal))
+        by_edges.setdefault(edges, []).append(_literal(keyword))
     return "|".join(
         f"{f'(?:^|{_EDGE})' if left else ''}(?:{'|'.join(literals)}){f'(?:$|{_EDGE})' if right else ''}"
         for (left, right), literals in by_edges.items()
     )
+
+
+def _literal(keyword: str) -> str:
+    return re.sub("['’]", "['’]", r"[\s\pZ]+".join(map(re.escape, keyword.removesuffix("*").split())))
 
 
 def _has_edge(character: str) -> bool:

@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentivar_kernels.corpus import Corpus
 from sentivar_spark.models import FBLDA, RCBLDA
 from sentivar_spark.reasons.evidence import Evidence
-from sentivar_spark.text.vocabulary import take
+from sentivar_spark.reasons.method import Method
+from sentivar_spark.text.vocabulary import size, take
 
 TOPICS = 20
 STARTED_TOPICS = 12
 SIMILAR = 0.8  # Section 4.2.2
 FEWEST_WORDS = 3
-SWEEPS = 30
 
 
 class Candidates(NamedTuple):
@@ -23,26 +24,35 @@ class Candidates(NamedTuple):
     text_tokens: np.ndarray  # text × candidate: how many of the text's tokens RCB-LDA gives it.
 
 
-def propose(evidence: Evidence, seed: int, as_paper: bool = False) -> Candidates:
-    """Unless `as_paper`, topics start from the words that rose most, since a post is too short to find them unaided."""
-    posts = np.flatnonzero(evidence.foreground)
-    foreground, background = take(evidence.corpus, posts), take(evidence.corpus, np.flatnonzero(evidence.background))
-    stems = evidence.vocabulary.stems
-    start = None if as_paper else _starting_topics(evidence)[foreground.words]
-    sweeps = FBLDA.sweeps if as_paper else SWEEPS
-    topics = FBLDA(TOPICS, TOPICS, sweeps, seed).fit_encoded(foreground, background, stems, start)
+def propose(evidence: Evidence, method: Method) -> Candidates:
+    """A post is too short for FB-LDA to find its topics unaided, so by default they start from the words that rose most."""
+    foreground, background = evidence.sides
+    start = None if method.as_paper else _starting_topics(evidence)[foreground.words]
+    topics = FBLDA(TOPICS, TOPICS, method.sweeps, method.seed)
+    topics.fit_encoded(foreground, background, evidence.vocabulary.stems, start)
+    rows, of_topic = _choose(evidence, topics)
+    start = np.append(of_topic, -1)[np.minimum(topics.choices, TOPICS)]
+    return Candidates(topics, rows, of_topic, *associate(evidence, take(evidence.corpus, rows), start, method))
 
-    rows, of_topic = _choose(evidence, posts, topics)
-    word_shares, text_tokens = np.zeros((len(stems), len(rows))), np.zeros((len(evidence.texts), len(rows)))
-    if len(rows):
-        start = np.append(of_topic, -1)[np.minimum(topics.choices, TOPICS)]
-        model = RCBLDA(TOPICS, TOPICS, sweeps, seed)
-        model.fit_encoded(foreground, background, take(evidence.corpus, rows), stems, start)
+
+def associate(
+    evidence: Evidence, candidates: Corpus, start: np.ndarray | None, method: Method
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `word_shares` and `text_tokens` of some candidates."""
+    foreground, background = evidence.sides
+    stems = evidence.vocabulary.stems
+    word_shares, text_tokens = (
+        np.zeros((len(stems), size(candidates))),
+        np.zeros((len(evidence.texts), size(candidates))),
+    )
+    if size(candidates):
+        model = RCBLDA(max(TOPICS, size(candidates)), TOPICS, method.sweeps, method.seed)
+        model.fit_encoded(foreground, background, candidates, stems, start)
         word_shares = (
             model.associated_words / np.maximum(np.bincount(foreground.words, minlength=len(stems)), 1)[:, None]
         )
-        text_tokens[posts] = model.associated_tokens
-    return Candidates(topics, rows, of_topic, word_shares, text_tokens)
+        text_tokens[evidence.foreground > 0] = model.associated_tokens
+    return word_shares, text_tokens
 
 
 def similarity(evidence: Evidence, row: int, others: list[int]) -> np.ndarray:
@@ -60,8 +70,9 @@ def _starting_topics(evidence: Evidence) -> np.ndarray:
     return topics
 
 
-def _choose(evidence: Evidence, posts: np.ndarray, topics: FBLDA) -> tuple[np.ndarray, np.ndarray]:
+def _choose(evidence: Evidence, topics: FBLDA) -> tuple[np.ndarray, np.ndarray]:
     """Each topic's most relevant post by equation 2. Posts of very few words are junk, and similar ones are merged."""
+    posts = np.flatnonzero(evidence.foreground)
     words = evidence.words[posts]
     lengths = np.diff(words.indptr)
     relevance = (words @ topics.foreground_words.T) * (lengths >= min(FEWEST_WORDS, lengths.max()))[:, None]

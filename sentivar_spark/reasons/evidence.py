@@ -6,12 +6,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 from scipy.special import betainc
 
 from sentivar_kernels.corpus import Corpus
+from sentivar_spark.sentiment.lexicon import valences
 from sentivar_spark.text.content import Vocabulary, copy_keys, learn_vocabulary
-from sentivar_spark.text.vocabulary import incidence
+from sentivar_spark.text.tokens import matches
+from sentivar_spark.text.vocabulary import incidence, take
 
 
 @dataclass
@@ -40,6 +43,7 @@ class Evidence:
         row = np.cumsum(first) - 1
         copies, in_foreground = np.bincount(row), np.bincount(row, posts["side"].to_numpy(float))
         tokens = pa.array(posts["tokens"][first], pa.large_string())
+        tokens = pc.if_else(matches(tokens, r"^( rt| [^\pL#][^ ]*)*$"), "", tokens)  # Names alone say nothing.
         weight = 1 / np.sqrt(copies)
         sides = in_foreground * weight, (copies - in_foreground) * weight
         return cls(posts["text"][first].tolist(), tokens, *learn_vocabulary(tokens, copies=copies), *sides)
@@ -50,9 +54,24 @@ class Evidence:
         return incidence(self.corpus, len(self.vocabulary.stems))
 
     @cached_property
+    def sides(self) -> tuple[Corpus, Corpus]:
+        """The texts of the foreground and of the background, each once."""
+        return take(self.corpus, np.flatnonzero(self.foreground)), take(self.corpus, np.flatnonzero(self.background))
+
+    @cached_property
+    def valences(self) -> np.ndarray:
+        """By word: its strength in the lexicon."""
+        return valences(pa.array(self.vocabulary.spellings, pa.string()))
+
+    @cached_property
     def excess(self) -> np.ndarray:
         """By text: summed over a set of texts, how much more the foreground has of them than the background foretells."""
         return self.foreground - self.background * self.foreground.sum() / self.background.sum()
+
+    @cached_property
+    def newness(self) -> np.ndarray:
+        """By word: the share of its uses in the foreground that the background doesn't foretell."""
+        return self.excess @ self.words / np.maximum(self.foreground @ self.words, 1e-9)
 
     @cached_property
     def word_chances(self) -> np.ndarray:
@@ -70,3 +89,10 @@ class Evidence:
         share = foreground.sum() / max(foreground.sum() + background.sum(), 1e-9)
         found = foreground @ sets
         return np.where(found > 0, betainc(np.maximum(found, 1e-9), background @ sets + 1, share), 1.0)
+
+    def word_weights(self, members: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """How much each word sets the foreground's `members` apart from texts with the weights `others`."""
+        weights = members * self.foreground
+        inside = weights @ self.words / max(weights.sum(), 1e-9)
+        outside = (others @ self.words + 1) / (others.sum() + 2)
+        return inside * np.log(np.maximum(inside / outside, 1))

@@ -10,8 +10,10 @@ from scipy.special import entr
 from sentivar_spark.models.chain import top_words
 from sentivar_spark.reasons.candidates import Candidates, propose
 from sentivar_spark.reasons.evidence import Evidence
+from sentivar_spark.reasons.given import CandidateScorer, fit_given
+from sentivar_spark.reasons.method import Method
 from sentivar_spark.reasons.stories import Stories, every_candidate, verified_stories
-from sentivar_spark.reasons.wording import WORDS, Wording, lead_word, put_in_words, word_weights
+from sentivar_spark.reasons.wording import WORDS, Wording, lead_word, put_in_words
 from sentivar_spark.text.content import in_vocabulary
 from sentivar_spark.text.vocabulary import incidence
 
@@ -56,33 +58,38 @@ class Scorer(NamedTuple):
 
 class Finding(NamedTuple):
     account: Account
-    scorer: Scorer | None  # None where there are no stories.
+    scorer: Scorer | CandidateScorer | None  # None where there are no stories.
 
 
 NOTHING = Finding(Account({}, {}, []), None)
 
 
-def find_stories(foreground: pd.DataFrame, background: pd.DataFrame, seed: int, as_paper: bool = False) -> Finding:
+def find_stories(foreground: pd.DataFrame, background: pd.DataFrame, method: Method) -> Finding:
     """From posts with `text` and `tokens`."""
     if foreground.empty or background.empty:
         return NOTHING
-    evidence = Evidence.gather(foreground, background, collapse_copies=not as_paper)
+    evidence = Evidence.gather(foreground, background, collapse_copies=not method.as_paper)
     if not (evidence.foreground @ evidence.words).any():
         return NOTHING
-    candidates = propose(evidence, seed, as_paper)
-    stories = every_candidate(candidates) if as_paper else verified_stories(evidence, candidates)
+    if method.candidates:
+        given, counter = fit_given(evidence, method)
+        return Finding(Account(given, {}, []), counter)
+    candidates = propose(evidence, method)
+    if not len(candidates.rows):
+        return NOTHING
+    stories = every_candidate(candidates) if method.as_paper else verified_stories(evidence, candidates)
     story = np.where(evidence.foreground > 0, stories.assign(stories.rules.scores(evidence.words)), -1)
 
     wordings, leads = {}, {}
     for number in np.unique(story[story >= 0]).tolist():
-        weights = word_weights(evidence, story == number, evidence.background)
+        weights = evidence.word_weights(story == number, evidence.background)
         wordings[number] = put_in_words(evidence, story == number, weights)
-        if as_paper:
+        if method.as_paper:
             wordings[number] = wordings[number]._replace(text=evidence.texts[candidates.rows[number]])
         if (word := lead_word(evidence, story == number, weights)) >= 0:
             leads[number] = word
 
-    story_of_candidate = stories.of_rule if as_paper else _main_stories(candidates, story)
+    story_of_candidate = stories.of_rule if method.as_paper else _main_stories(candidates, story)
     story_of_angle, angles = _worded_angles(evidence, candidates, story, story_of_candidate)
     account = Account(wordings, angles, _topics(evidence, candidates, story_of_candidate))
     scorer = Scorer(evidence.vocabulary.stems, stories, candidates.word_shares, story_of_angle, leads)
@@ -119,7 +126,7 @@ def _worded_angles(
     angles = {}
     for number in np.unique(angle[angle >= 0]).tolist():
         members, parent = angle == number, int(story_of_angle[number])
-        weights = word_weights(evidence, members, evidence.foreground * ((story == parent) & ~members))
+        weights = evidence.word_weights(members, evidence.foreground * ((story == parent) & ~members))
         angles[number] = parent, put_in_words(evidence, members, weights)
     return story_of_angle, angles
 

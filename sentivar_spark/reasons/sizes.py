@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from sentivar_spark.reasons.finding import Account
+from sentivar_spark.reasons.method import Method
 
 Z_95 = 1.96
 SMALLEST_REASON, SMALLEST_FADED = 0.02, 0.1  # Shares of the shift
@@ -36,13 +37,18 @@ class Counts(NamedTuple):
         return self.variation["posts_before"], self.variation["posts_during"]
 
 
-def sized_reasons(account: Account, counts: Counts, as_paper: bool) -> list[dict[str, Any]]:
-    """Largest first. The paper keeps every candidate, and ranks by posts."""
-    reasons = [_reason(story, account, counts) for story in account.stories if counts.posts("story", story, True)[1]]
-    if not as_paper:
+def sized_reasons(account: Account, counts: Counts, method: Method) -> list[dict[str, Any]]:
+    """Largest first: in points, or for the paper in posts."""
+    stories = [story for story in account.stories if method.candidates or counts.posts("story", story, own=True)[1]]
+    reasons = [_reason(story, account, counts) for story in stories]
+    if not method.is_comparison:
+        reasons = [
+            reason | _subject(reason["story"], counts) | _timeline(reason["story"], counts) for reason in reasons
+        ]
+    if not method.keeps_all:
         smallest = SMALLEST_REASON * counts.variation["points"]
         reasons = [reason for reason in reasons if reason["points_low"] > 0 and reason["points"] >= smallest]
-    reasons.sort(key=lambda reason: -reason["posts" if as_paper else "points"])
+    reasons.sort(key=lambda reason: -reason["posts" if method.as_paper else "points"])
     return [reason | {"reason": place} for place, reason in enumerate(reasons, 1)]
 
 
@@ -91,12 +97,10 @@ def _reason(story: int, account: Account, counts: Counts) -> dict[str, Any]:
         "points": points,
         "points_low": points - margin,
         "points_high": points + margin,
-        **_subject(story, counts),
         "authors": authors.distinct if authors else None,
         "top_author_share": authors.top / posts[1] if authors else None,
         "few_authors": bool(authors and 2 * authors.leading > posts[1]),
-        "copies": bool(2 * voices["during", "copy"].top > posts[1]),
-        **_timeline(story, counts),
+        "copies": bool(posts[1] > 1 and 2 * voices["during", "copy"].top > posts[1]),
         "angles": sorted(angles, key=lambda angle: -angle["posts"]),
     }
 

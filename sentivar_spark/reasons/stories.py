@@ -4,13 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentivar_spark.models.chain import normalised
 from sentivar_spark.reasons.candidates import Candidates
 from sentivar_spark.reasons.evidence import Evidence
 from sentivar_spark.reasons.subjects import Rules, grow
 
 # Subjects are picked from thousands of words for their lean to the foreground, so the usual 5% would pass noise.
 CHANCE = 1e-5
-SAME_STORY = 0.3
+LONG = 35  # Different content words in a text, on average
+FALSE_DISCOVERIES, FEWEST_DOCUMENTS, MOST_KEYWORDS = 0.05, 5, 100
+MOSTLY_NEW = 0.75  # Four times as common as in the background
+RISEN = 0.001
+SAME_TEXTS, SAME_WORDS = 0.3, 0.15
+MEDLEY, SMALLEST_PART = 0.6, 0.1
 
 
 class Stories(NamedTuple):
@@ -24,18 +30,27 @@ class Stories(NamedTuple):
 
 def verified_stories(evidence: Evidence, candidates: Candidates) -> Stories:
     """Grow a subject from each candidate, and keep those that add something that chance can't explain, surest first."""
-    rules, belongs = grow(evidence, evidence.words[:, _anchors(evidence, candidates)].toarray())
+    is_long = np.diff(evidence.words.indptr).mean() > LONG
+    rules, belongs, bar = _keyword_subjects(evidence, candidates) if is_long else _grown_subjects(evidence, candidates)
+    if not len(rules.prior):
+        return Stories(rules, np.zeros(0, int))
     chances = evidence.chance(belongs)
-    story_of_text = np.full(len(belongs), -1)
-    kept: dict[int, int] = {}
-    for subject in np.argsort(chances, kind="stable"):
-        texts, free = belongs[:, subject], story_of_text < 0
-        if max(chances[subject], evidence.chance(texts[:, None], among=free)[0]) < CHANCE:
-            overlaps = np.bincount(story_of_text[texts] + 1, evidence.foreground[texts], minlength=2)
-            is_known = overlaps[1:].max() >= SAME_STORY * overlaps.sum()
-            kept[subject] = int(overlaps[1:].argmax()) if is_known else len(set(kept.values()))
-            story_of_text[texts & free] = kept[subject]
-    return Stories(rules.only(list(kept)), np.array(list(kept.values()), int))
+    sure = [int(subject) for subject in np.argsort(chances, kind="stable") if chances[subject] <= bar]
+    shared = _shared_texts(evidence, belongs)
+    by_chance = evidence.foreground @ belongs / evidence.foreground.sum() if is_long else 0
+    same_texts = shared - by_chance >= SAME_TEXTS
+    related = same_texts | same_texts.T | (not is_long and _shared_words(evidence, belongs) >= SAME_WORDS)
+
+    story_of: dict[int, int] = {}
+    free = np.ones(len(belongs), bool)
+    for subject in sure:
+        adds_something = evidence.chance(belongs[:, [subject]], among=free)[0] <= bar
+        if not adds_something or _is_medley(shared[subject] * (chances <= bar), related):
+            continue
+        kin = (story for other, story in story_of.items() if related[subject, other])
+        story_of[subject] = next(kin, len(set(story_of.values())))
+        free &= ~belongs[:, subject]
+    return Stories(rules.only(list(story_of)), np.array(list(story_of.values()), int))
 
 
 def every_candidate(candidates: Candidates) -> Stories:
@@ -48,12 +63,49 @@ def every_candidate(candidates: Candidates) -> Stories:
     return Stories(Rules(present, 0 * shares, np.zeros(shares.shape[1]), 1), np.arange(shares.shape[1]))
 
 
-def _anchors(evidence: Evidence, candidates: Candidates) -> np.ndarray:
-    """Of each candidate's own words, the one that rose most.
+def _grown_subjects(evidence: Evidence, candidates: Candidates) -> tuple[Rules, np.ndarray, float]:
+    """The rules, who belongs, and the greatest chance that passes. Each candidate's word that rose most starts one.
 
     A subject starts from the texts of both sides that have this word. Starting from RCB-LDA's texts, which are all of
     the foreground, would find a lean even in noise.
     """
     shares = candidates.word_shares
-    own = (shares > 0) & (shares == shares.max(axis=1, keepdims=True, initial=0))
-    return np.unique(np.where(own, evidence.word_chances[:, None], np.inf).argmin(axis=0))
+    own = (shares > 0) & (shares == shares.max(axis=1, keepdims=True))
+    anchors = np.unique(np.where(own, evidence.word_chances[:, None], np.inf).argmin(axis=0))
+    return *grow(evidence, evidence.words[:, anchors].toarray()), CHANCE
+
+
+def _keyword_subjects(evidence: Evidence, candidates: Candidates) -> tuple[Rules, np.ndarray, float]:
+    """The like for long documents, which share so many rare words that a grown subject would swallow unrelated ones.
+
+    Each of the candidates' words that is mostly new, and passes Benjamini and Hochberg's test, is a subject by itself.
+    """
+    tested = evidence.words.sum(axis=0) >= FEWEST_DOCUMENTS
+    ordered = np.sort(evidence.word_chances[tested])
+    bar = ordered[ordered <= FALSE_DISCOVERIES * np.arange(1, len(ordered) + 1) / len(ordered)].max(initial=0)
+    passes = tested & (evidence.word_chances <= bar) & (evidence.newness > MOSTLY_NEW) & candidates.word_shares.any(axis=1)
+    words = np.flatnonzero(passes)
+    words = words[np.argsort(evidence.word_chances[words], kind="stable")[:MOST_KEYWORDS]]
+    present = np.zeros((len(passes), len(words)))
+    present[words, np.arange(len(words))] = evidence.newness[words]
+    return Rules(present, 0 * present, np.zeros(len(words)), 1), evidence.words[:, words].toarray() > 0, bar
+
+
+def _shared_texts(evidence: Evidence, belongs: np.ndarray) -> np.ndarray:
+    """Subject × subject: the share of the first's foreground that is also the second's."""
+    both = (belongs.T * evidence.foreground) @ belongs
+    return both / np.maximum(both.diagonal(), 1e-9)[:, None]
+
+
+def _shared_words(evidence: Evidence, belongs: np.ndarray) -> np.ndarray:
+    """Subject × subject: how many risen words a text of each has in common. Being angry together doesn't count."""
+    mostly_new = evidence.newness > 0.5
+    risen = evidence.words[:, np.flatnonzero(mostly_new & (evidence.word_chances < RISEN) & (evidence.valences == 0))]
+    rates = normalised(belongs.T * evidence.foreground) @ risen
+    return rates @ rates.T
+
+
+def _is_medley(shares: np.ndarray, related: np.ndarray) -> bool:
+    """Whether two unrelated subjects hold most of this one, as when it grew from a word that two events share."""
+    is_part = (shares > SMALLEST_PART) & (shares < 1 - SMALLEST_PART)
+    return bool((np.outer(is_part, is_part) & ~related & (shares[:, None] + shares > MEDLEY)).any())

@@ -18,7 +18,7 @@ SPECIAL_WORDS = 0.05  # The prior odds that a subject uses a word more than othe
 LENGTH_POWER = 0.7
 SHARPNESS = 1.2
 LENIENCE = 0.5
-SURE_CHANCE, SURE_SHARE, SURE_TEXTS, SURE_SCORE = 1e-5, 0.8, 5, 30.0
+SURE_CHANCE, SURE_SHARE, SURE_OWN, SURE_TEXTS, SURE_SCORE = 1e-5, 0.8, 0.75, 5, 30.0
 
 
 class Rules(NamedTuple):
@@ -84,10 +84,9 @@ def _learn(evidence: Evidence, belonging: np.ndarray) -> tuple[Rules, np.ndarray
 
 def _sure_words(evidence: Evidence, uses: np.ndarray) -> np.ndarray:
     """Word × subject. A word that is all but new, and mostly this subject's, settles the matter by itself."""
-    in_foreground = evidence.foreground @ evidence.words
-    is_new = evidence.excess @ evidence.words > SURE_SHARE * in_foreground
+    is_new = evidence.newness > SURE_SHARE
     is_certain = (evidence.word_chances < SURE_CHANCE) & (evidence.words.sum(axis=0) >= SURE_TEXTS)
-    return (is_new & is_certain)[:, None] & (uses > 0.5 * in_foreground[:, None])
+    return (is_new & is_certain)[:, None] & (uses > SURE_OWN * (evidence.foreground @ evidence.words)[:, None])
 
 
 def _shrunk_rate(uses: np.ndarray, size: np.ndarray, elsewhere: np.ndarray) -> np.ndarray:

@@ -8,7 +8,6 @@ import numpy as np
 
 from sentivar_spark.reasons.candidates import similarity
 from sentivar_spark.reasons.evidence import Evidence
-from sentivar_spark.sentiment.lexicon import word_valences
 
 WORDS, PHRASES, EXAMPLES = 10, 5, 4
 SHORTLIST = 60
@@ -21,14 +20,6 @@ class Wording(NamedTuple):
     words: list[str]
     phrases: list[str]
     examples: list[str]
-
-
-def word_weights(evidence: Evidence, members: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """How much each word sets the foreground's `members` apart from texts with the weights `others`."""
-    weights = members * evidence.foreground
-    inside = weights @ evidence.words / weights.sum()
-    outside = (others @ evidence.words + 1) / (others.sum() + 2)
-    return inside * np.maximum(np.log(np.maximum(inside, 1e-9) / outside), 0)
 
 
 def put_in_words(evidence: Evidence, members: np.ndarray, weights: np.ndarray) -> Wording:
@@ -44,7 +35,7 @@ def put_in_words(evidence: Evidence, members: np.ndarray, weights: np.ndarray) -
 def lead_word(evidence: Evidence, members: np.ndarray, weights: np.ndarray) -> int:
     """The word that names the subject whatever is felt about it: in half of its texts, and no word of feeling. Or -1."""
     shares = (members * evidence.foreground) @ evidence.words / (members @ evidence.foreground)
-    neutral = (word for word in _strongest(weights) if not word_valences().get(evidence.vocabulary.spellings[word]))
+    neutral = (word for word in _strongest(weights) if evidence.valences[word] == 0)
     return int(next((word for word in neutral if shares[word] >= 0.5), -1))
 
 

@@ -13,24 +13,25 @@ from sentivar_spark.sentiment import SENTIMENTS
 
 
 def render(summary: dict[str, Any], series: pa.Table) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    timezone = summary["settings"]["timezone"]
     charts = {
         target: _chart(
-            rows, [variation for variation in summary["variations"] if variation["target"] == target], timezone
+            rows, [item for item in summary["variations"] if item["target"] == target], summary["settings"]["timezone"]
         )
         for target, rows in series.to_pandas().groupby("target")
     }
-    plotly = Markup(get_plotlyjs())
-    return environment.get_template("report.html").render(
-        **summary, summary=summary, charts=charts, say=sentences, plotly=plotly
+    return _fill("run.html", summary, charts=charts, plotly=Markup(get_plotlyjs()))
+
+
+def render_comparison(summary: dict[str, Any]) -> str:
+    return _fill("comparison.html", summary)
+
+
+def _fill(template: str, summary: dict[str, Any], **more: Any) -> str:
+    loader = jinja2.PackageLoader(__package__)
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    return environment.get_template(template).render(**summary, **more, summary=summary, say=sentences)
 
 
 def _chart(series: pd.DataFrame, variations: list[dict[str, Any]], timezone: str) -> dict[str, Any]:

@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo
 from sentivar_spark.text.normalise import unescape
 
 NO_REASON = "No subject stands out: the tone changed across the talk, or there are too few posts to tell."
+NO_DIFFERENCE = "No subject is significantly more common in the foreground."
+LEADS = "Other foreground topics. They are leads only: chance could explain them."
 CAVEAT = "A reason is an account of what people posted about, not proof of cause."
 
 
@@ -49,14 +51,22 @@ def headline(variation: dict[str, Any], settings: dict[str, Any]) -> str:
     )
 
 
-def marks(reason: dict[str, Any], sentiment: str) -> list[str]:
+def marks(reason: dict[str, Any], sentiment: str = "") -> list[str]:
     """What a reader must know before acting on a reason."""
-    kind = {"new": "new subject", "grew": "more talk of an old subject", "turned": f"old subject turned {sentiment}"}
-    return [
-        kind[reason["kind"]],
-        *["mostly copies of one text"] * reason["copies"],
-        *["mostly a few accounts"] * reason["few_authors"],
-    ]
+    known = {
+        "new subject": reason.get("kind") == "new",
+        "more talk of an old subject": reason.get("kind") == "grew",
+        f"old subject turned {sentiment}": reason.get("kind") == "turned",
+        "mostly copies of one text": reason["copies"],
+        "mostly a few accounts": reason["few_authors"],
+        "no clear rise": reason["points_low"] <= 0,
+    }
+    return [mark for mark, holds in known.items() if holds]
+
+
+def leads(summary: dict[str, Any]) -> list[dict[str, Any]]:
+    """A comparison's foreground topics that are in no reason, the most focused first, as the paper ranks them."""
+    return sorted((topic for topic in summary["topics"] if topic["reason"] is None), key=lambda topic: topic["entropy"])
 
 
 def quiet_targets(summary: dict[str, Any]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from sentivar_spark.settings import RunSettings
+from sentivar_spark.settings import InputSettings
 from sentivar_spark.store.runs import FORMAT_VERSION
 
 
@@ -16,7 +16,7 @@ def summarise(
     facts: dict[str, Any],
     tables: dict[str, pa.Table],
     targets: list[str],
-    settings: RunSettings,
+    settings: InputSettings,
     timings: dict[str, float],
 ) -> dict[str, Any]:
     """`facts` are what is known of the run and its inputs."""
@@ -30,16 +30,19 @@ def summarise(
         own = {name: rows[variation["variation"]] for name, rows in parts.items()}
         remainder = variation["points"] - sum(reason["points"] for reason in own["reasons"])
         variations.append(variation | {"remainder": remainder} | own)
-    summary = {
-        "format_version": FORMAT_VERSION,
-        **facts,
-        "targets": [{"target": name, "posts": posts.get(name, 0)} for name in targets],
-        "variations": variations,
-        "settings": msgspec.to_builtins(settings),
-        "versions": {name: version(name) for name in ("sentivar", "pyspark")},
-        "seconds": timings,
-    }
-    return _plain(summary)
+    listed = [{"target": name, "posts": posts.get(name, 0)} for name in targets]
+    return _summary(facts | {"targets": listed, "variations": variations, "seconds": timings}, settings)
+
+
+def summarise_comparison(facts: dict[str, Any], tables: dict[str, pa.Table], settings: InputSettings) -> dict[str, Any]:
+    return _summary(facts | {name: table.to_pylist() for name, table in tables.items()}, settings)
+
+
+def _summary(contents: dict[str, Any], settings: InputSettings) -> dict[str, Any]:
+    versions = {name: version(name) for name in ("sentivar", "pyspark")}
+    return _plain(
+        {"format_version": FORMAT_VERSION, **contents, "settings": msgspec.to_builtins(settings), "versions": versions}
+    )
 
 
 def _by_variation(table: pa.Table) -> dict[str, list[dict[str, Any]]]:

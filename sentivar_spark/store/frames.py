@@ -3,7 +3,7 @@
 import heapq
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import TypeVar
 
@@ -19,7 +19,7 @@ SMALLEST_TASK, USUAL_TASK = 2**21, 2**27  # Bytes
 BATCH = 10_000
 
 Item = TypeVar("Item")
-Batches = Iterable[pa.RecordBatch]
+Batches = Iterator[pa.RecordBatch]
 
 
 def fan_out(
@@ -56,7 +56,6 @@ def save(frame: DataFrame, folder: Location, schema: pa.Schema) -> DataFrame:
     """Write a file for each partition, and give a DataFrame that reads them. A task that runs twice writes one file."""
 
     def write(batches: Batches) -> Batches:
-        batches = iter(batches)
         if (first := next(batches, None)) is not None:
             (folder / f"part-{first['part'][0].as_py():05}.parquet").write_parquet(schema, chain([first], batches))
         return iter(())

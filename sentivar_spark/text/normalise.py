@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -23,6 +24,10 @@ def normalise(texts: pa.Array) -> pa.Array:
     texts = pc.replace_substring(texts, "&amp;", "&")
     # Both of these steps are slow, and few texts need them.
     rare = pc.match_substring_regex(texts, r"&#?\w+;|[\x{300}-\x{36f}\x{1161}-\x{11c2}\x{3099}\x{309a}]")
-    mended = pa.array([unescape(text) for text in texts.filter(rare).to_pylist()], pa.large_string())
-    texts = pc.replace_with_mask(texts, rare, pc.utf8_normalize(mended, "NFC"))
-    return pc.replace_substring_regex(pc.utf8_lower(texts), _LINK, " ")
+    mended = [unicodedata.normalize("NFC", unescape(text)) for text in texts.filter(rare).to_pylist()]
+    texts = pc.replace_with_mask(texts, rare, pa.array(mended, pa.large_string()))
+    return without_links(pc.utf8_lower(texts))
+
+
+def without_links(texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(texts, _LINK, " ")

@@ -13,7 +13,7 @@ from sentivar_spark.text.vocabulary import Encoded, encode, lookup, take
 @cache
 def translations() -> tuple[pa.Array, Encoded]:
     """The slang, and each one's standard words."""
-    standard = {}
+    standard: dict[str, list[str]] = {}
     for line in files(__package__).joinpath("slang.txt").read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):
             meaning, spellings = line.split(" = ")

@@ -43,9 +43,9 @@ class Baseline:
         self.usual_posts = 1.0
 
     @property
-    def freedom(self) -> int:
-        """The degrees of freedom behind the estimate of overdispersion."""
-        return len(self.errors)
+    def freedom(self) -> float:
+        """The degrees of freedom behind the estimate of overdispersion. Pooling adds up to one for each error."""
+        return 1.6 * len(self.errors)
 
     def scores(self, bucket: int, before: list[int]) -> np.ndarray:
         """By sentiment, how many standard errors the bucket lies above what the buckets `before` foretell."""
@@ -99,3 +99,4 @@ class Baseline:
             weights = spread / variance**2
             surplus = np.minimum(squares, OUTLIER**2 * variance) - sampling
             self.excess = np.maximum((weights * surplus).sum(axis=0) / (weights * spread).sum(axis=0), 0)
+        self.excess = (self.excess + self.excess.mean()) / 2  # The sentiments are about as noisy as one another.

@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 
 from sentivar_spark.tracking.baseline import Baseline, Curve
 
-FALSE_ALARMS = 0.006  # The share of calm buckets that may open a variation, over the three sentiments.
+FALSE_ALARMS = 0.005  # The share of calm buckets that may open a variation, over the three sentiments.
 FEWEST_POSTS = 20
 FEWEST_BUCKETS = 3
 SMALLEST_RISE = 0.03

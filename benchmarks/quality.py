@@ -1,0 +1,38 @@
+"""Print the quality figures of docs/figures.md."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks import abstracts, labels, reasons, variations
+from benchmarks.printing import print_table
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("only", nargs="*", help="the names of the tables to make; all by default")
+    parser.add_argument("--part", choices=["design", "report"], default="report", help="tune on design, and only there")
+    options = parser.parse_args()
+    data, part = options.data, options.part
+    tables: dict[str, Callable[[], pd.DataFrame]] = {
+        "accuracy": lambda: labels.accuracy(data),
+        "net-sentiment": lambda: labels.net_sentiment(data),
+        "english": lambda: labels.english_filter(data),
+        "false-alarms": lambda: variations.false_alarms(data, seed=int(part == "report")),
+        "power": lambda: variations.power(seed=int(part == "report")),
+        "noise": lambda: reasons.noise(data, part),
+        "events": lambda: reasons.planted_events(data, part, (50, 200), False, ["Sentivar"]),
+        "small-events": lambda: reasons.planted_events(data, part, (20, 20), False, ["Sentivar"]),
+        "hidden-events": lambda: reasons.planted_events(data, part, (50, 200), True, reasons.METHODS),
+        "stability": lambda: reasons.stability(data, part),
+        "entropy": lambda: abstracts.entropy(data),
+    }
+    for name in options.only or tables:
+        print_table(name, tables[name]())
+
+
+if __name__ == "__main__":
+    main()

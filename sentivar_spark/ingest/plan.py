@@ -1,0 +1,32 @@
+"""Input files → the splits to scan. A file that can't be read fails here, before Spark starts."""
+
+import logging
+from collections import Counter
+from typing import NamedTuple
+
+from sentivar_spark.ingest.layout import Layout
+from sentivar_spark.ingest.survey import Skipped, survey
+from sentivar_spark.settings import InputSettings
+from sentivar_spark.store.storage import File
+
+log = logging.getLogger("sentivar")
+
+
+class Plan(NamedTuple):
+    layouts: list[tuple[File, list[Layout]]]
+    skipped: dict[str, str]  # Why, by file
+
+
+def plan(files: list[File], settings: InputSettings, alone: bool) -> Plan:
+    """Survey the files, and tell the user how they will be read. `alone` is whether the input is just one file."""
+    made = Plan([], {})
+    for file in files:
+        if isinstance(layouts := survey(file.location, settings, alone), Skipped):
+            made.skipped[str(file.location)] = layouts.why
+        else:
+            made.layouts.append((file, layouts))
+    for reading, count in Counter(layout.describe() for _, layouts in made.layouts for layout in layouts).items():
+        log.info(f"Reading {count:,} {'file' if count == 1 else 'files'} as {reading}")
+    for name, why in made.skipped.items():
+        log.info(f"Skipping {name}: {why}")
+    return made

@@ -1,0 +1,108 @@
+"""`sentivar train`: adapt the shipped classifier to the user's own labelled posts."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+
+from sentivar_spark.errors import SentivarError
+from sentivar_spark.ingest.blocks import Unusable
+from sentivar_spark.ingest.layout import Layout
+from sentivar_spark.ingest.plan import plan
+from sentivar_spark.ingest.streams import blamed_on
+from sentivar_spark.ingest.survey import find_files
+from sentivar_spark.sentiment import SENTIMENTS, maxent, models
+from sentivar_spark.sentiment.labeller import prepare
+from sentivar_spark.settings import TrainSettings
+from sentivar_spark.store.storage import Location
+from sentivar_spark.text.content import copy_keys
+from sentivar_spark.text.tokens import tokenise
+
+FEWEST_POSTS, MOST_POSTS = 50, 2_000_000
+FOLDS = 5
+PENALTIES = (1.0, 4.0, 16.0)
+
+
+class Score(NamedTuple):
+    accuracy: float
+    macro_recall: float
+
+    @classmethod
+    def of(cls, guessed: np.ndarray, true: np.ndarray) -> "Score":
+        right = pd.Series(guessed == true)
+        return cls(right.mean(), right.groupby(true).mean().mean())
+
+
+class Trained(NamedTuple):
+    posts: int
+    dropped: dict[str, int]
+    held_out: int
+    own: Score
+    shipped: Score
+
+
+def train(settings: TrainSettings) -> Trained:
+    """Write a model that is fitted on all the posts. Its score is that of one that never saw a fifth of them."""
+    output = Location.of(settings.output)
+    if output.exists() and not _is_model(settings.output):
+        raise SentivarError(
+            f"{output} is there already and is no model, so it won't be replaced. Choose another --output."
+        )
+    posts, dropped = _read(settings)
+    tokens = tokenise(pa.array(posts["text"], pa.large_string()))
+    rows, labels = maxent.features(prepare(tokens)), posts["label"].map(SENTIMENTS.index).to_numpy(int)
+    # Copies of a text share a fold, or the held-out ones would have been seen.
+    keys, copy = np.unique(copy_keys(tokens), return_inverse=True)
+    if len(keys) < FEWEST_POSTS:
+        raise SentivarError(
+            f"There are {len(keys)} different labelled posts, and training needs {FEWEST_POSTS}. Label more."
+        )
+    fold = np.random.default_rng(settings.seed).permutation(len(keys))[copy] % FOLDS
+
+    def score(weights: np.ndarray, number: int) -> Score:
+        return Score.of((rows[fold == number] @ weights).argmax(axis=1), labels[fold == number])
+
+    penalty = max(PENALTIES, key=lambda penalty: sum(score(_fit(rows[fold > 1], labels[fold > 1], penalty), 1)))
+    own = score(_fit(rows[fold > 0], labels[fold > 0], penalty), 0)
+    output.write_bytes(models.dump(_fit(rows, labels, penalty)))
+    return Trained(len(posts), dropped, int((fold == 0).sum()), own, score(models.parse(models.shipped()), 0))
+
+
+def _fit(rows: sparse.csr_array, labels: np.ndarray, penalty: float) -> np.ndarray:
+    """Rare sentiments get part of the weight that would even them out: enough not to be ignored."""
+    weights = np.bincount(labels)[labels] ** -0.5
+    targets = np.eye(len(SENTIMENTS))[labels] * (weights / weights.mean())[:, None]
+    return maxent.fit(rows, targets, penalty, start=models.parse(models.shipped()))
+
+
+def _is_model(path: str) -> bool:
+    try:
+        return bool(models.read(path))
+    except SentivarError:
+        return False
+
+
+def _read(settings: TrainSettings) -> tuple[pd.DataFrame, dict[str, int]]:
+    """The labelled posts, and how many records were dropped for each reason."""
+    files = find_files(settings.input, apart_from=[Location.of(settings.output)])
+    layouts = (layout for _, own in plan(files, settings, alone=len(files) == 1).layouts for layout in own)
+    rows = list(islice(chain.from_iterable(map(_rows, layouts)), MOST_POSTS + 1))
+    if len(rows) > MOST_POSTS:
+        raise SentivarError(f"Training takes at most {MOST_POSTS:,} records. Give it a sample.")
+    records = pd.DataFrame(rows, columns=["text", "label", "dropped"])
+    return records[records["dropped"].isna()], records["dropped"].value_counts().to_dict()
+
+
+def _rows(layout: Layout) -> Iterator[tuple[str | None, str | None, str | None]]:
+    with blamed_on(layout):
+        for post in layout.records():
+            if isinstance(post, Unusable):
+                yield None, None, post.reason
+            elif isinstance(meaning := layout.interpret(post), Unusable):
+                yield None, None, meaning.reason
+            else:
+                yield post.text, meaning[1], None if post.text.strip() else "empty"

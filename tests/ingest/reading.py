@@ -1,0 +1,40 @@
+"""Files in, rows out, without Spark."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+import pyarrow as pa
+
+from sentivar_spark.ingest.scan import scan_split
+from sentivar_spark.ingest.splits import SPLIT_BYTES, split_file
+from sentivar_spark.ingest.survey import survey
+from sentivar_spark.ingest.targets import parse_targets
+from sentivar_spark.settings import RunSettings
+from sentivar_spark.store.storage import Location
+
+
+class Reading:
+    def __init__(self, path, content=None, targets=("nimbo",), exclude=(), split_bytes=SPLIT_BYTES, **settings):
+        if content is not None:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        self.layouts = survey(
+            Location.of(str(path)), RunSettings(input=(), target=(), output="", **settings), alone=True
+        )
+        self.splits = [
+            split for layout in self.layouts for split in split_file(layout, path.stat().st_size, split_bytes)
+        ]
+        parsed = tuple(parse_targets(targets, exclude))
+        self.rows = pa.Table.from_batches(
+            batch for split in self.splits for batch in scan_split(split, parsed)
+        ).to_pylist()
+        self.posts = [row for row in self.rows if row["target"]]
+        self.texts = [post["text"] for post in self.posts]
+        self.times = [f"{datetime.fromtimestamp(post['seconds'] or 0, UTC):%Y-%m-%d %H:%M:%S}" for post in self.posts]
+        self.counts = Counter()
+        for row in self.rows:
+            self.counts += {row["dropped"] or "kept": row["records"]}
+
+
+def snap(*posts):
+    records = (f"T\t{time}\nU\thttp://twitter.com/{author}\nW\t{text}\n\n" for time, author, text in posts)
+    return f"total number:{len(posts)}\n" + "".join(records)

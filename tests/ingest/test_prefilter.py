@@ -1,0 +1,98 @@
+"""Searching the raw bytes must never lose a post that parsing every record would keep."""
+
+import csv
+import io
+import json
+import unicodedata
+from html.entities import codepoint2name
+from unittest import mock
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sentivar_spark.ingest import blocks
+from sentivar_spark.ingest.targets import parse_targets
+from sentivar_spark.text.normalise import normalise
+from tests.ingest.reading import Reading, snap
+
+KEYWORDS = [
+    "nimbo",
+    "kit",
+    "c++",
+    "at&t",
+    "$aapl",
+    "o'brien",
+    "beyoncé",
+    "new york",
+    "москва",
+    "ñu",
+    "south*",
+    "💔",
+    "한국",
+]
+TIME = "2020-01-01 00:00:00"
+
+
+@st.composite
+def disguised(draw, keyword):
+    text = ""
+    for character in keyword.removesuffix("*"):
+        odd = {"k": "\u212a", "i": "İ", "'": "’", " ": "\u00a0"}.get(character, unicodedata.normalize("NFD", character))
+        for part in draw(st.sampled_from([character, character, character.upper(), odd])):
+            named = f"&{codepoint2name[ord(part)]};" if ord(part) in codepoint2name else part
+            text += draw(st.sampled_from([*[part] * 12, named, f"&#{ord(part)};", f"&amp;#X0{ord(part):X};"]))
+    return text
+
+
+def as_json(texts, random):
+    def escaped(character):
+        units = character.encode("utf-16-be").hex(" ", 2).upper().split()
+        return (
+            "".join(f"\\u{unit}" for unit in units)
+            if random.random() < 0.1
+            else json.dumps(character, ensure_ascii=False)[1:-1]
+        )
+
+    return "".join(f'{{"date": "{TIME}", "text": "{"".join(map(escaped, text))}"}}\n' for text in texts)
+
+
+def as_csv(texts, random):
+    file = io.StringIO()
+    csv.writer(file).writerows([("date", "text"), *((TIME, text) for text in texts)])
+    return file.getvalue()
+
+
+def as_snap(texts, random):
+    return snap(*((TIME, "ann", text) for text in texts))
+
+
+def as_parquet(texts, random):
+    file = io.BytesIO()
+    pq.write_table(pa.table({"date": [TIME] * len(texts), "text": texts}), file, row_group_size=random.randint(1, 4))
+    return file.getvalue()
+
+
+@settings(max_examples=250)
+@given(st.data(), st.sampled_from(KEYWORDS), st.sampled_from([as_json, as_csv, as_snap, as_parquet]), st.randoms())
+def test_no_post_is_lost_or_found_twice(tmp_path, data, keyword, save, random):
+    pieces = st.sampled_from([" ", " ", "tea", '"', ",", "\\", "#", "\nmore ", "http://x.co/"]) | disguised(keyword)
+    texts = data.draw(
+        st.lists(st.lists(pieces, max_size=4).map(lambda parts: "so " + "".join(parts)), min_size=1, max_size=8)
+    )
+    is_kept = parse_targets([keyword])[0].mentioned_in(normalise(pa.array(texts)))
+
+    with mock.patch.object(blocks, "BLOCK", data.draw(st.integers(1, 300))):
+        reading = Reading(tmp_path / "a", save(texts, random), [keyword], split_bytes=data.draw(st.integers(1, 400)))
+    assert reading.texts == [text for text, kept in zip(texts, is_kept, strict=True) if kept]
+    assert reading.counts.total() == len(texts)
+
+
+def test_large_files_are_split(tmp_path):
+    texts = [f"nimbo\n{number}" for number in range(400)]
+    for save in (as_json, as_csv, as_snap, as_parquet):
+        with mock.patch.object(blocks, "BLOCK", 500):
+            reading = Reading(tmp_path / "a", save(texts, mock.Mock(random=lambda: 1, randint=max)), split_bytes=4000)
+        assert len(reading.splits) > 2
+        assert reading.texts == texts

@@ -1,0 +1,47 @@
+from datetime import date
+
+from chispa import assert_df_equality
+
+from sentivar_spark.ingest.posts import count_records, rejects, sift
+
+COLUMNS = "position long, id string, author string, seconds long, text string, target string, records long"
+
+
+def sifted(spark, rows, since=None, until=None, timezone="UTC"):
+    records = spark.createDataFrame(rows, COLUMNS).selectExpr(
+        "*", "'a.csv' file", "cast(null as string) dropped", "'neutral' sentiment", "'' tokens"
+    )
+    return sift(records, since, until, timezone)
+
+
+def test_what_is_a_duplicate(spark):
+    rows = [
+        (1, "1.2316E+18", "ann", 10, "one", "nimbo", 1),
+        (2, "1.2316E+18", "bob", 10, "another", "nimbo", 1),
+        (3, "1.2316E+18", "ann", 99, "one", "nimbo", 1),
+        (4, "8", "ann", 10, "one", "nimbo", 1),
+        (5, None, "cy", 10, "both", "nimbo", 1),
+        (5, None, "cy", 10, "both", "zephyrail", 0),
+        (6, None, "cy", 10, "both", "nimbo", 1),
+        (6, None, "cy", 10, "both", "zephyrail", 0),
+        (7, None, "cy", 11, "both", "nimbo", 1),
+        (8, None, None, 10, "one", "nimbo", 1),
+        (9, None, None, 10, "one", "nimbo", 1),
+    ]
+    records = sifted(spark, rows)
+    expected = [("a.csv", 3, "duplicate", "one"), ("a.csv", 6, "duplicate", "both")]
+    expected = spark.createDataFrame(expected, "file string, position long, reason string, text string")
+    assert_df_equality(rejects(records), expected, ignore_row_order=True, ignore_nullable=True)
+    assert count_records(records) == {"read": 9, "kept": 7, "dropped": {"duplicate": 2}}
+
+
+def test_since_and_until_are_whole_days_in_the_zone(spark):
+    midnight = 86400 - 9 * 3600  # 2 January 1970 in Tokyo
+    rows = [(at, None, None, midnight + at, "one", "nimbo", 1) for at in (-1, 0, 86399, 86400)]
+    records = sifted(spark, rows, date(1970, 1, 2), date(1970, 1, 2), "Asia/Tokyo")
+    assert {row.position: row.dropped for row in records.collect()} == {
+        -1: "out_of_range",
+        0: None,
+        86399: None,
+        86400: "out_of_range",
+    }

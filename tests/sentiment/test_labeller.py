@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from sentivar_spark import label_texts
+from sentivar_spark.ingest.targets import parse_targets
+from sentivar_spark.sentiment.labeller import Labeller, prepare, three_rules
+from sentivar_spark.sentiment.lexicon import final_scores
+from sentivar_spark.text.tokens import tokenise
+
+
+def labelled(texts, targets, given=None, **options):
+    labeller = Labeller(tuple(parse_targets(filter(None, targets))), **options)
+    columns = (texts, targets, given or [None] * len(texts))
+    return labeller.label(*(pd.Series(column, dtype=object) for column in columns))
+
+
+@pytest.mark.parametrize(
+    ("text", "sentiment"),
+    [
+        ("What a wonderful evening, thank you all", "positive"),
+        ("The meeting is at noon on Tuesday", "neutral"),
+        ("This is the worst service I have ever had", "negative"),
+        ("This is not good", "negative"),
+        ("fish &amp; chips &lt;3", "positive"),
+        ("I don’t like it", "negative"),
+        ("I don't like it", "negative"),
+        *((f"the news{sign}", "negative") for sign in ("💔", "🤬", ":(", "💔🤬", " 💔:(")),
+        *((f"the news{sign}", "positive") for sign in ("❤️", "💓", "❤️💓", ":)")),
+        ("💔", "negative"),
+        ("💓", "positive"),
+        ("@a https://t.co/x", "neutral"),
+        ("", "neutral"),
+        (None, "neutral"),
+    ],
+)
+def test_labels(text, sentiment):
+    assert label_texts([text]) == [sentiment]
+
+
+def test_any_iterable_of_texts_will_do_but_not_one_string():
+    assert label_texts([]) == []
+    assert label_texts(pd.Series(["I love it", float("nan")] * 6000)) == ["positive", "neutral"] * 6000
+    with pytest.raises(TypeError, match="list of texts"):
+        label_texts("I love it")
+
+
+def test_the_lexicon_adds_the_strongest_word_of_each_sign():
+    posts = prepare(tokenise(pa.array(["good good great", "great but bad, bad, sad", "tea", ""])))
+    assert final_scores(posts).tolist() == [3, 3 - 2, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("final_score", "classified", "verdict"),
+    [(2, 1, 1), (0, 0, 0), (0, -1, -1), (1, 0, 1), (-1, 0, -1), (2, -1, 1), (-2, 1, -1), (1, -1, -1), (-1, 1, 1)],
+)
+def test_the_papers_three_rules(final_score, classified, verdict):
+    assert three_rules(np.array([final_score]), np.array([classified])) == [verdict]
+
+
+@pytest.mark.parametrize("as_paper", [False, True])
+@pytest.mark.parametrize("name", ["Best Buy", "United", "Murder Mystery"])
+def test_the_targets_name_does_not_sway_the_label(name, as_paper):
+    posts = labelled([f"{name} is on the corner of the street"], [name], as_paper=as_paper)
+    assert posts.to_numpy().tolist() == [[" is on the corner of the street", "neutral"]]
+
+
+def test_a_post_about_two_targets_may_get_two_labels():
+    posts = labelled(["Lovely Paradise and the Hateful Eight"] * 2, ["Lovely Paradise", "Hateful Eight"])
+    assert posts["sentiment"].tolist() == ["negative", "positive"]
+
+
+def test_a_foreign_post_gets_no_label_unless_it_came_with_one():
+    foreign = "Los trenes de nimbo llegan tarde otra vez esta mañana y nadie nos explica nada"
+    posts = labelled([foreign, foreign, "an unusable record"], ["nimbo", "nimbo", None], [None, "negative", None])
+    assert posts["sentiment"].tolist() == [None, "negative", None]

@@ -1,0 +1,220 @@
+"""The main job on small corpora, through a real session."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from sentivar_spark import (
+    SentivarError,
+    find_posts,
+    find_reasons,
+    find_variations,
+    label_posts,
+    pipeline,
+    sentiment_series,
+)
+from sentivar_spark.demo import script
+from sentivar_spark.demo.tweets import records, write_demo
+from sentivar_spark.explain import jobs
+from sentivar_spark.settings import DemoSettings, RunSettings
+from tests.ingest.reading import Reading
+from tests.talk import talk
+
+TABLES = ["posts", "series", "variations", "reasons", "faded", "assignments", "topics", "facets", "dynamics", "rejects"]
+BIN = Path(sys.executable).parent
+
+
+def summary_of(output):
+    return json.loads((Path(output) / "summary.json").read_text())
+
+
+def table(output, name):
+    return pd.read_parquet(Path(output) / summary_of(output)["run"] / name)
+
+
+def contents(output):
+    """Every table's rows, without file names, positions or order."""
+    tables = {name: table(output, name).drop(columns=["file", "position"], errors="ignore") for name in TABLES}
+    return {
+        name: sorted(rows.to_json(orient="records", lines=True, date_format="iso").splitlines())
+        for name, rows in tables.items()
+    }
+
+
+def run(input, output, *targets, **settings):
+    return pipeline.run(RunSettings(input=(str(input),), target=targets, output=str(output), **settings))
+
+
+@pytest.fixture(scope="module")
+def demo(spark, tmp_path_factory):
+    settings = write_demo(DemoSettings(output=str(tmp_path_factory.mktemp("demo")), tweets=120_000))
+    pipeline.run(settings)
+    return settings
+
+
+def test_the_demo_finds_and_explains_its_events_and_nothing_else(demo):
+    found = {
+        (variation["target"], variation["sentiment"], variation["start"][:10], reason["words"][0] if reason else None)
+        for variation in summary_of(demo.output)["variations"]
+        for reason in variation["reasons"] or [None]
+    }
+    assert found == {(event.target, event.sentiment, str(event.first_day), event.word) for event in script.EVENTS}
+
+
+def test_every_record_is_accounted_for(demo):
+    counts = summary_of(demo.output)["counts"]
+    assert counts["read"] == 120_000 == counts["kept"] + sum(counts["dropped"].values())
+    assert counts["dropped"].keys() == {"no_target", "empty", "duplicate", "not_english"}
+    assert len(table(demo.output, "posts")) == table(demo.output, "series")["posts"].sum() == counts["kept"]
+    assert table(demo.output, "rejects")["reason"].value_counts().to_dict().items() < counts["dropped"].items()
+
+
+def test_reasons_are_sized_by_their_assigned_posts_and_add_up(demo):
+    assignments = table(demo.output, "assignments").groupby(["variation", "reason"])["text"]
+    for variation in summary_of(demo.output)["variations"]:
+        shift = 100 * (variation["share_during"] - variation["share_before"])
+        assert sum(reason["points"] for reason in variation["reasons"]) + variation["remainder"] == pytest.approx(shift)
+        for reason in variation["reasons"]:
+            texts = assignments.get_group((variation["variation"], reason["reason"]))
+            before = reason["posts_before"] / variation["posts_before"]
+            assert reason["points"] == pytest.approx(100 * (len(texts) / variation["posts_during"] - before))
+            assert {reason["text"], *reason["examples"]} <= set(texts)
+            assert texts.str.contains(reason["words"][0]).mean() > 0.95
+        assert variation["facets"]
+        for facet in variation["facets"]:
+            assert facet["negative"] + facet["neutral"] + facet["positive"] == pytest.approx(1)
+
+
+def test_spark_submit_gives_the_same_tables_whatever_the_order_partitions_zone_and_hash_seed(demo, tmp_path):
+    shuffled = np.random.default_rng(0).permutation(np.array(list(records(120_000, 0)), object))
+    for number in range(7):
+        (tmp_path / f"{number}.txt").write_text("".join(shuffled[number::7]), encoding="utf-8")
+    spark_options = ["--master", "local[3]", "--conf", "spark.sql.shuffle.partitions=7"]
+    spark_options += [
+        "--conf",
+        "spark.sql.execution.arrow.maxRecordsPerBatch=777",
+        "--conf",
+        "spark.executorEnv.PYTHONHASHSEED=5",
+    ]
+    options = ["--input", tmp_path, "--target", "Nimbo", "--target", "Zephyrail", "--output", tmp_path / "out"]
+    environment = os.environ | {
+        "TZ": "Asia/Tokyo",
+        "PYTHONHASHSEED": "5",
+        "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+    }
+    job = Path(__file__).parents[1] / "jobs" / "run.py"
+    done = subprocess.run(
+        [BIN / "spark-submit", *spark_options, job, *options], env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr[-3000:]
+    assert contents(tmp_path / "out") == contents(demo.output)
+
+
+def test_the_stages_give_the_same_reasons_on_a_callers_session(spark, demo):
+    rows = {(post["seconds"], post["author"], post["text"]) for post in Reading(Path(demo.input[0])).posts}
+    tweets = spark.createDataFrame(list(rows), "seconds long, author string, text string")
+    posts = (
+        tweets.selectExpr("timestamp_seconds(seconds) time", "author", "text")
+        .transform(find_posts, ["Nimbo"])
+        .transform(label_posts, ["Nimbo"])
+    )
+    reasons = posts.transform(find_reasons, posts.transform(sentiment_series).transform(find_variations))
+    expected = table(demo.output, "reasons").query("target == 'Nimbo'")[["variation", "reason", "text", "posts"]]
+    assert list(map(list, reasons.select(*expected).collect())) == expected.to_numpy().tolist()
+
+
+def test_the_papers_method_ranks_every_candidate_by_its_posts(demo, tmp_path):
+    summary = run(demo.input[0], tmp_path, "Nimbo", method="paper")
+    variation = next(item for item in summary["variations"] if item["start"].startswith("2009-06-17"))
+    posts = [reason["posts"] for reason in variation["reasons"]]
+    assert len(posts) > 2
+    assert posts == sorted(posts, reverse=True)
+
+
+def day(number, *groups):
+    """Rows from groups of a label, texts and perhaps their authors."""
+    return [
+        {"date": f"2020-01-{number:02} 10:{at // 60 % 60:02}:{at % 60:02}", "text": f"{name} {text}", "label": label}
+        | {"author": authors[at % len(authors)] if authors else f"{number}-{label}-{at}"}
+        for name, label, texts, *authors in groups
+        for at, text in enumerate(texts)
+    ]
+
+
+@pytest.fixture(scope="module")
+def stories(spark, tmp_path_factory):
+    """Three targets with twelve calm days, and a last one on which something different happens to each."""
+    folder, rows = tmp_path_factory.mktemp("stories"), []
+    giveaway = [f"Enter our prize draw now and win a phone http://t.co/{number}" for number in range(500)]
+    for number in range(1, 14):
+        last = number == 13
+        for name in ("sour", "fade", "spam"):
+            rows += day(
+                number,
+                *((name, label, talk(80, seed=3 * number + at)) for at, label in enumerate(("neg", "neu", "pos"))),
+            )
+        battery = talk(100, "battery", number)
+        rows += day(
+            number, ("sour", "neg", battery[: 90 if last else 10]), ("sour", "neu", battery[90 if last else 10 :])
+        )
+        rows += day(number, ("fade", "pos", talk(0 if last else 200, "camera", number)))
+    rows += day(13, ("spam", "neg", giveaway, "bot1", "bot2"), ("spam", "neg", talk(50, "roaming")))
+    pd.DataFrame(rows).to_csv(folder / "posts.csv", index=False)
+    with pytest.MonkeyPatch.context() as patch:  # So that these windows are sampled, and assigned in parts.
+        patch.setattr(jobs, "SAMPLE", 1000)
+        patch.setattr(jobs, "PART", 1000)
+        summary = run(folder / "posts.csv", folder / "out", "sour", "fade", "spam", label_column="label")
+    assert len(summary["variations"]) == 3
+    return {variation["target"]: variation for variation in summary["variations"]}
+
+
+def test_a_subject_that_sours_at_constant_volume_is_named_as_such(stories):
+    (reason,) = stories["sour"]["reasons"]
+    assert (reason["words"][0], reason["kind"]) == ("battery", "turned")
+    assert (reason["tone_before"], reason["tone_during"]) == pytest.approx((0.1, 0.9), abs=0.03)
+    assert stories["sour"]["faded"] == []
+
+
+def test_a_subject_that_vanishes_is_listed_apart_and_all_its_posts_are_counted(stories):
+    (subject,) = stories["fade"]["faded"]
+    assert (subject["words"][0], subject["posts_before"]) == ("camera", pytest.approx(7 * 200, rel=0.02))
+    assert subject["points"] == pytest.approx(stories["fade"]["points"], abs=1)
+    assert stories["fade"]["reasons"] == []
+
+
+def test_copies_are_one_marked_item_and_do_not_drown_the_complaints(stories):
+    giveaway, complaints = stories["spam"]["reasons"]
+    assert (giveaway["posts"], giveaway["copies"], giveaway["few_authors"], giveaway["authors"]) == (500, True, True, 2)
+    assert (complaints["words"][0], complaints["copies"], complaints["few_authors"]) == ("roaming", False, False)
+    assert (complaints["posts"], complaints["kind"]) == (pytest.approx(50, abs=3), "new")
+    assert complaints["began"] == complaints["peak"] == "2020-01-13T00:00:00+00:00"
+
+
+def test_a_rerun_scans_only_new_files_and_a_failed_one_publishes_nothing(spark, tmp_path):
+    def write(name, text):
+        (tmp_path / name).write_text("id,date,text\n" + text)
+
+    write("a.csv", "1,2020-01-01,nimbo is great\n")
+    write("empty.csv", "")
+    first = run(tmp_path, tmp_path / "out", "nimbo", "nobody")
+    assert first["targets"] == [{"target": "nimbo", "posts": 1}, {"target": "nobody", "posts": 0}]
+    assert (first["variations"], first["skipped"]) == ([], {str(tmp_path / "empty.csv"): "empty"})
+    assert all(table(tmp_path / "out", name).empty for name in TABLES[2:])
+
+    write("b.csv", "1,2020-01-01,nimbo is great\n2,2020-01-02,nimbo is awful\n")
+    second = run(tmp_path, tmp_path / "out", "nimbo", "nobody")
+    assert second["inputs"] == {"scanned": 1, "reused": 1}
+    assert second["counts"] == {"read": 3, "kept": 2, "dropped": {"duplicate": 1}}
+
+    cut = write_demo(DemoSettings(output=str(tmp_path), tweets=40_000)).input[0]
+    Path(cut).write_bytes(Path(cut).read_bytes()[:-100])
+    with pytest.raises(SentivarError, match=r"^Can't read .*demo-tweets.txt.gz: it is cut short[^\n]*$"):
+        run(tmp_path, tmp_path / "out", "nimbo", "nobody")
+    assert summary_of(tmp_path / "out") == second
+    assert len(list((tmp_path / "out" / "runs").iterdir())) == 2
