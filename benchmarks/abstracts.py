@@ -31,4 +31,6 @@ def entropy(data: Path) -> pd.DataFrame:
         "FB-LDA": propose(evidence, method).topics.foreground_words,
         "LDA (tomotopy)": np.array([lda.get_topic_word_dist(topic) for topic in range(TOPICS)]),
     }
-    return pd.DataFrame({"Mean word entropy": {name: entr(words).sum(axis=1).mean() for name, words in topics.items()}}).round(3)
+    return pd.DataFrame(
+        {"Mean word entropy": {name: entr(words).sum(axis=1).mean() for name, words in topics.items()}}
+    ).round(3)

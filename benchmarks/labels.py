@@ -32,13 +32,22 @@ def papers_combiner(texts: list[str]) -> list[str]:
 
 
 def accuracy(data: Path) -> pd.DataFrame:
-    labellers: dict[str, Callable[[list[str]], list[str]]] = {"Sentivar": label_texts, "The paper's combiner": papers_combiner, "VADER": vader}
+    labellers: dict[str, Callable[[list[str]], list[str]]] = {
+        "Sentivar": label_texts,
+        "The paper's combiner": papers_combiner,
+        "VADER": vader,
+    }
     sets = {name: labelled(data, name) for name in TEST_SETS}
     rows = {}
     for labeller, label in labellers.items():
-        scores = {name: Score.of(np.array(label(posts["text"].tolist())), posts["label"].to_numpy()) for name, posts in sets.items()}
+        scores = {
+            name: Score.of(np.array(label(posts["text"].tolist())), posts["label"].to_numpy())
+            for name, posts in sets.items()
+        }
         scores["mean"] = Score(*np.mean(list(scores.values()), axis=0))
-        rows[labeller] = {name: f"{100 * score.accuracy:.1f} / {100 * score.macro_recall:.1f}" for name, score in scores.items()}
+        rows[labeller] = {
+            name: f"{100 * score.accuracy:.1f} / {100 * score.macro_recall:.1f}" for name, score in scores.items()
+        }
     return pd.DataFrame(rows).T
 
 
@@ -50,7 +59,12 @@ def net_sentiment(data: Path) -> pd.DataFrame:
     ours = _label(Labeller(targets, any_language=True), posts["text"], posts["topic"])
     labels = pd.DataFrame({"people": posts["label"], "Sentivar": ours, "VADER": vader(posts["text"].tolist())})
     net = labels.map(SIGNS.get).groupby(posts["topic"]).mean()
-    return net.corr().loc[["Sentivar", "VADER"], ["people"]].round(3).rename(columns={"people": f"Correlation over {len(net)} topics"})
+    return (
+        net.corr()
+        .loc[["Sentivar", "VADER"], ["people"]]
+        .round(3)
+        .rename(columns={"people": f"Correlation over {len(net)} topics"})
+    )
 
 
 def english_filter(data: Path) -> pd.DataFrame:
@@ -62,7 +76,8 @@ def english_filter(data: Path) -> pd.DataFrame:
     return pd.DataFrame(
         {
             f"{name}, of {len(texts):,}": {
-                rule: f"{1 - is_english(tokenise(pa.array(texts)), by_dictionary).mean():.2%}" for rule, by_dictionary in filters.items()
+                rule: f"{1 - is_english(tokenise(pa.array(texts)), by_dictionary).mean():.2%}"
+                for rule, by_dictionary in filters.items()
             }
             for name, texts in sets.items()
         }
@@ -76,5 +91,8 @@ def _label(labeller: Labeller, texts: pd.Series, targets: pd.Series) -> list[str
 def _foreign_tweets(data: Path) -> list[str]:
     """The format samples' tweets to which Twitter gave a language other than English."""
     names = ("snscrape.json", "twarc2-flat.jsonl", "twitter-v1.jsonl.gz")
-    tweets = pd.concat(pd.read_json(data / "formats" / name, lines=True).rename(columns={"content": "text"})[["text", "lang"]] for name in names)
+    tweets = pd.concat(
+        pd.read_json(data / "formats" / name, lines=True).rename(columns={"content": "text"})[["text", "lang"]]
+        for name in names
+    )
     return tweets["text"][tweets["lang"].notna() & ~tweets["lang"].isin(["en", "und"])].drop_duplicates().tolist()

@@ -23,7 +23,8 @@ Assignment = tuple[np.ndarray, np.ndarray]  # Each foreground and each backgroun
 def sentivar(case: Case, seed: int = 0) -> Assignment:
     scorer = find_stories(case.foreground, case.background, Method(seed)).scorer
     foreground, background = (
-        scorer.assign(pa.array(side["tokens"]))["story"].to_numpy() if scorer else np.full(len(side), -1) for side in case[:2]
+        scorer.assign(pa.array(side["tokens"]))["story"].to_numpy() if scorer else np.full(len(side), -1)
+        for side in case[:2]
     )
     return foreground, background
 
@@ -36,7 +37,9 @@ def greedy_keywords(case: Case) -> Assignment:
         words.append(chances.argmin())
         free &= evidence.words[:, [words[-1]]].sum(axis=1) == 0
     stems = evidence.vocabulary.stems
-    found = (incidence(in_vocabulary(pa.array(side["tokens"]), stems), len(stems))[:, words].toarray() for side in case[:2])
+    found = (
+        incidence(in_vocabulary(pa.array(side["tokens"]), stems), len(stems))[:, words].toarray() for side in case[:2]
+    )
     foreground, background = (np.c_[np.full(len(side), 0.5), side].argmax(axis=1) - 1 for side in found)
     return foreground, background
 
@@ -46,16 +49,24 @@ def literal_paper(case: Case) -> Assignment:
     evidence = Evidence.gather(case.foreground, case.background, collapse_copies=False)
     tokens = propose(evidence, Method(as_paper=True)).text_tokens
     reasons = np.where(2 * tokens.sum(axis=1) > np.diff(evidence.corpus.starts), tokens.argmax(axis=1), -1)
-    by_text = dict(zip(np.array(evidence.texts, object)[evidence.foreground > 0], reasons[evidence.foreground > 0], strict=True))
+    by_text = dict(
+        zip(np.array(evidence.texts, object)[evidence.foreground > 0], reasons[evidence.foreground > 0], strict=True)
+    )
     return case.foreground["text"].map(by_text).to_numpy(), np.full(len(case.background), -1)
 
 
-METHODS: dict[str, Callable[[Case], Assignment]] = {"Sentivar": sentivar, "Greedy keywords": greedy_keywords, "The paper's method": literal_paper}
+METHODS: dict[str, Callable[[Case], Assignment]] = {
+    "Sentivar": sentivar,
+    "Greedy keywords": greedy_keywords,
+    "The paper's method": literal_paper,
+}
 
 
 def events_of_reasons(case: Case, foreground: np.ndarray) -> dict[int, int]:
     """A reason is an event's if at least half of its posts are. Else its event is -1."""
-    shares = pd.crosstab(foreground, case.foreground["event"].to_numpy(), normalize="index").drop(index=-1, errors="ignore")
+    shares = pd.crosstab(foreground, case.foreground["event"].to_numpy(), normalize="index").drop(
+        index=-1, errors="ignore"
+    )
     return {reason: max(row.index[row >= 0.5], default=-1) for reason, row in shares.iterrows()}
 
 
@@ -68,7 +79,10 @@ def measure(method: Callable[[Case], Assignment], cases: Iterable[Case]) -> dict
         wrong.append(len(found) - len(set(found.values()) - {-1}))  # A second reason for one event is wrong too.
         for event in range(len(case.keywords)):
             size = (events == event).sum()
-            f1 = {reason: 2 * (events[foreground == reason] == event).sum() / ((foreground == reason).sum() + size) for reason in found}
+            f1 = {
+                reason: 2 * (events[foreground == reason] == event).sum() / ((foreground == reason).sum() + size)
+                for reason in found
+            }
             scores.append(max(f1.values(), default=0))
             if event in found.values():
                 best = max(f1, key=f1.__getitem__)
@@ -83,14 +97,17 @@ def measure(method: Callable[[Case], Assignment], cases: Iterable[Case]) -> dict
     }
 
 
-def planted_events(data: Path, part: str, sizes: tuple[int, int], hidden: bool, methods: Iterable[str], count: int = 20) -> pd.DataFrame:
+def planted_events(
+    data: Path, part: str, sizes: tuple[int, int], hidden: bool, methods: Iterable[str], count: int = 20
+) -> pd.DataFrame:
     cases = [case for corpus in planted.CORPORA for case in planted.cases(data, corpus, part, sizes, hidden, count)]
     return pd.DataFrame({name: measure(METHODS[name], cases) for name in methods}).T.round(3)
 
 
 def noise(data: Path, part: str) -> pd.DataFrame:
     found = {
-        corpus: sum(sentivar(case)[0].max() >= 0 for case in planted.random_splits(data, corpus, part, 25)) for corpus in planted.CORPORA
+        corpus: sum(sentivar(case)[0].max() >= 0 for case in planted.random_splits(data, corpus, part, 25))
+        for corpus in planted.CORPORA
     }
     return pd.DataFrame({"Random splits with any reason, of 25": found}).T
 

@@ -100,5 +100,5 @@ def _records(spark: SparkSession, side: str, files: Plan) -> DataFrame:
 
 def _variation(sizes: dict[str, int]) -> pa.Table:
     windows = {"before": [_DAYS["background"]], "during": [_DAYS["foreground"]]}
-    counts = {"posts_before": sizes["background"], "posts_during": sizes["foreground"], "points": 0}
+    counts = {"posts_before": sizes["background"], "posts_during": sizes["foreground"], "points": 0, "sure": True}
     return pa.Table.from_pylist([{"variation": "", **_SAME, **windows, **counts}], tables.VARIATIONS)

@@ -58,11 +58,11 @@ def run(settings: RunSettings) -> dict[str, Any]:
             series = series.sort_by([(name, "ascending") for name in ("target", "bucket", "sentiment")])
             variations = variations_in(series, as_paper=method.as_paper, **clock)
 
-        with _stage("explain", timings, f"Explaining {len(variations):,} variations"):
+        with _stage("explain", timings, f"Looking for the reasons of {len(variations):,} shifts"):
             explanation = explain(posts, variations, run.stage, method, **clock)
             frames.save(explanation.assignments, run.folder / "assignments", tables.ASSIGNMENTS)
 
-        small = {"series": series, "variations": variations, **explanation.tables}
+        small = {"series": series, **explanation.tables}
         for name, table in small.items():
             frames.save_small(table, run.folder / name)
         inputs = {"scanned": len(new.layouts), "reused": len(reused)}

@@ -52,6 +52,7 @@ VARIATIONS = _schema(
     share_before=_NUMBER,
     share_during=_NUMBER,
     **_POINTS,
+    sure=pa.bool_(),
     posts_before=_COUNT,
     posts_during=_COUNT,
     before=pa.list_(_TIME),

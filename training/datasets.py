@@ -16,7 +16,7 @@ def labelled(data: Path, name: str) -> pd.DataFrame:
 
 def training_and_development(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The training sets, split so that a fifth of the named topics occurs only in the second part."""
-    posts = pd.concat([labelled(data, name) for name in TRAINING_SETS], ignore_index=True)
+    posts = pd.concat([labelled(data, name).assign(set=name) for name in TRAINING_SETS], ignore_index=True)
     topics = labelled(data, "topics-2016")
     unseen = topics[topics["topic"].map(lambda topic: zlib.crc32(topic.encode()) % 5 == 0)]
     held_out = _letters(posts["text"]).isin(_letters(unseen["text"]))

@@ -1,4 +1,4 @@
-"""Fine-tune a small encoder on the training sets, and have it label other tweets for the shipped model to learn from."""
+"""Fine-tune a small encoder on the training sets, and have it label tweets and words for the shipped model to learn."""
 
 import argparse
 import html
@@ -9,9 +9,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import torch
 import transformers
 
+from sentivar_spark.sentiment.labeller import prepare
+from sentivar_spark.text.english import dictionary
+from sentivar_spark.text.tokens import tokenise
 from training import datasets
 
 ENCODER = "distilbert/distilroberta-base"
@@ -65,6 +69,35 @@ def probabilities(tokenizer: Any, model: Any, texts: pd.Series) -> pd.DataFrame:
     return pd.DataFrame(result, columns=SENTIMENTS).assign(text=texts.to_numpy())
 
 
+@torch.inference_mode()
+def word_vectors(tokenizer: Any, model: Any, words: list[str]) -> dict[str, np.ndarray]:
+    """What the model makes of each word alone: its pieces' mean embedding, its last layer's mean, and its logits."""
+    pieces = tokenizer([f" {word}" for word in words], truncation=True, max_length=8)["input_ids"]
+    order, states, logits = np.argsort([len(word) for word in pieces]), [], []
+    for rows in np.array_split(order, len(order) // 256):
+        batch = tokenizer.pad({"input_ids": [pieces[row] for row in rows]}, return_tensors="pt")
+        result, mask = model(**batch, output_hidden_states=True), batch["attention_mask"][..., None]
+        states.append((result.hidden_states[-1] * mask).sum(1) / mask.sum(1))
+        logits.append(result.logits)
+    embeddings = model.roberta.embeddings.word_embeddings.weight.numpy()
+    return {
+        "words": np.array(words),
+        "embeddings": np.array([embeddings[word[1:-1]].mean(axis=0) for word in pieces]),
+        "states": torch.cat(states).numpy()[np.argsort(order)],
+        "logits": torch.cat(logits).numpy()[np.argsort(order)],
+    }
+
+
+def common_words(training: pd.Series, unlabelled: pd.Series) -> list[str]:
+    """The words that are common in the training tweets, in the others or in English."""
+    words = set(dictionary().words[:30_000].to_pylist())
+    for texts, fewest in ((training, 3), (unlabelled, 12)):
+        vocabulary, corpus = prepare(tokenise(pa.array(texts)))
+        counts = pd.Series(np.bincount(corpus.words, minlength=len(vocabulary))).groupby(vocabulary.to_pylist()).sum()
+        words.update(counts.index[counts >= fewest])
+    return sorted(words)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -88,6 +121,11 @@ def main() -> None:
         f"development: accuracy {right.mean():.3f}, macro recall {right.groupby(development['label']).mean().mean():.3f}"
     )
     texts = datasets.unlabelled(options.data)
+    np.savez(
+        options.output / "words.npz",
+        allow_pickle=False,
+        **word_vectors(tokenizer, model, common_words(training["text"], texts)),
+    )
     for start in range(0, options.posts, CHUNK):
         chunk = options.output / f"labels-{start:07}.parquet"
         if not chunk.exists():

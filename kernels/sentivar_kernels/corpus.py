@@ -4,9 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentivar_kernels.jit import kernel
+
 
 class Corpus(NamedTuple):
     """Post `p` is the vocabulary numbers `words[starts[p] : starts[p + 1]]`."""
 
     words: np.ndarray  # uint32
     starts: np.ndarray  # int64
+
+
+@kernel
+def take(corpus: Corpus, posts: np.ndarray) -> Corpus:
+    """The posts with these numbers."""
+    starts = np.zeros(len(posts) + 1, np.int64)
+    for index, post in enumerate(posts):
+        starts[index + 1] = starts[index] + corpus.starts[post + 1] - corpus.starts[post]
+    words = np.empty(starts[-1], np.uint32)
+    for index, post in enumerate(posts):
+        for offset in range(starts[index + 1] - starts[index]):
+            words[starts[index] + offset] = corpus.words[corpus.starts[post] + offset]
+    return Corpus(words, starts)

@@ -7,7 +7,8 @@ import numpy as np
 from sentivar_kernels.corpus import Corpus
 from sentivar_kernels.jit import kernel, step
 
-BITS = 19
+BITS = 18
+CONSTANT = 0  # The slot that every post has
 PER_TOKEN = 3
 PER_POST = 5
 NEGATION_REACH = 4
@@ -20,18 +21,6 @@ class Words(NamedTuple):
     valences: np.ndarray  # int64, -4 to 4
     negates: np.ndarray  # bool
     pauses: np.ndarray  # bool
-
-
-@kernel
-def hash_strings(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """The 64-bit FNV-1a hash of each string of an Arrow array."""
-    hashes = np.empty(len(offsets) - 1, np.int64)
-    for index in range(len(hashes)):
-        value = np.uint64(0xCBF29CE484222325)
-        for at in range(offsets[index], offsets[index + 1]):
-            value = (value ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
-        hashes[index] = np.int64(value)
-    return hashes
 
 
 @step
@@ -64,10 +53,24 @@ def feature_slots(corpus: Corpus, words: Words) -> np.ndarray:
             highest, lowest, summed = max(highest, valence), min(lowest, valence), summed + valence
             previous, last = words.hashes[word], valence if valence else last
             reach = NEGATION_REACH if words.negates[word] else 0 if words.pauses[word] else reach - 1
-        slots[at] = slot(3, 0, 0)
+        slots[at] = CONSTANT
         slots[at + 1] = slot(4, min(corpus.starts[post + 1] - corpus.starts[post], 40) // 4, 0)
         slots[at + 2] = slot(5, highest, lowest)
         slots[at + 3] = slot(6, max(-8, min(summed, 8)), 0)
         slots[at + 4] = slot(7, last, 0)
         at += PER_POST
     return slots
+
+
+@kernel
+def sum_weights(slots: np.ndarray, starts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Post × sentiment: the sum of the weights of each post's slots."""
+    sums = np.empty((len(starts) - 1, 3), np.float32)
+    for post in range(len(sums)):
+        negative = neutral = positive = np.float32(0)
+        for at in slots[starts[post] : starts[post + 1]]:
+            negative += weights[np.uint32(at), 0]
+            neutral += weights[np.uint32(at), 1]
+            positive += weights[np.uint32(at), 2]
+        sums[post, 0], sums[post, 1], sums[post, 2] = negative, neutral, positive
+    return sums

@@ -91,6 +91,14 @@ def without(typing: Any, lanes: Any, lane: Any) -> Any:
 
 
 @intrinsic
+def larger(typing: Any, first: Any, second: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
+
+    return LANES(LANES, LANES), build
+
+
+@intrinsic
 def total(typing: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         values = arguments[0]
@@ -144,6 +152,16 @@ def bytes_equal(typing: Any, array: Any, index: Any, value: Any) -> Any:
         return builder.bitcast(equal, ir.IntType(BYTE_WIDTH))
 
     return types.int64(array, types.intp, types.uint8), build
+
+
+@intrinsic
+def eight_bytes(typing: Any, array: Any, index: Any) -> Any:
+    """The bytes from `index` on as one little-endian number."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments, ir.IntType(64)), align=1)
+
+    return types.uint64(array, types.intp), build
 
 
 @intrinsic

@@ -9,7 +9,7 @@ _FEED, _RETURN, _QUOTE, _SPACE, _BACKSLASH, _OPEN, _CLOSE = b'\n\r" \\{}'
 
 
 @step
-def _places(block: np.ndarray, at: int, value: int) -> int:
+def places(block: np.ndarray, at: int, value: int) -> int:
     """A bit for each of the bytes from `at` on that equals `value`."""
     if at + BYTE_WIDTH <= len(block):
         return bytes_equal(block, at, value)
@@ -34,7 +34,7 @@ def marked_line_starts(block: np.ndarray, first: int, second: int, starts: np.nd
     """Fill `starts` with the later lines that begin with two given bytes. Gives their number."""
     found = 0
     for at in range(0, len(block), BYTE_WIDTH):
-        bits = _places(block, at, _FEED) & _places(block, at + 1, first) & _places(block, at + 2, second)
+        bits = places(block, at, _FEED) & places(block, at + 1, first) & places(block, at + 2, second)
         while bits:
             starts[found] = at + lowest_bit(bits) + 1
             found += 1
@@ -47,7 +47,7 @@ def line_starts(block: np.ndarray, starts: np.ndarray) -> int:
     """Fill `starts` with the later lines that aren't blank. Gives their number."""
     found = 0
     for at in range(0, len(block), BYTE_WIDTH):
-        bits = _places(block, at, _FEED)
+        bits = places(block, at, _FEED)
         while bits:
             starts[found] = at + lowest_bit(bits) + 1
             found += not _is_blank(block, starts[found], _SPACE)
@@ -63,7 +63,7 @@ def row_starts(block: np.ndarray, delimiter: int, quoted: bool, starts: np.ndarr
     """
     found, inside, closed = 0, False, -2
     for at in range(0, len(block), BYTE_WIDTH):
-        bits = _places(block, at, _FEED) | _places(block, at, _RETURN) | (_places(block, at, _QUOTE) if quoted else 0)
+        bits = places(block, at, _FEED) | places(block, at, _RETURN) | (places(block, at, _QUOTE) if quoted else 0)
         while bits:
             place = at + lowest_bit(bits)
             bits &= bits - 1

@@ -15,10 +15,11 @@ from sentivar_spark.explain import jobs
 from sentivar_spark.explain.fits import Accounts
 from sentivar_spark.facets.sizes import sized_facets
 from sentivar_spark.reasons.method import Method
-from sentivar_spark.reasons.sizes import FEW_AUTHORS, Counts, faded_subjects, sized_reasons
+from sentivar_spark.reasons.sizes import FEW_AUTHORS, Counts, faded_subjects, is_confirmed, sized_reasons
 from sentivar_spark.store.frames import distribute
 
 SMALL_TABLES = {
+    "variations": tables.VARIATIONS,
     "reasons": tables.REASONS,
     "faded": tables.FADED,
     "topics": tables.TOPICS,
@@ -40,7 +41,7 @@ def explain(
     bucket: str = "day",
     timezone: str = "UTC",
 ) -> Explanation:
-    """`stage` keeps a DataFrame that is used more than once."""
+    """`stage` keeps a DataFrame that is used more than once. The tables leave out variations that aren't confirmed."""
     rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
     assignments = distribute(posts.sparkSession, tables.ASSIGNMENTS.empty_table())
     if len(found):
@@ -64,8 +65,11 @@ def explain(
 
 def _rows(accounts: Accounts, counts: Counts, method: Method) -> dict[str, list[dict[str, Any]]]:
     reasons, facets = sized_reasons(accounts.reasons, counts, method), sized_facets(accounts.facets, counts)
+    if not is_confirmed(counts.variation, reasons):
+        return {}
     places = {reason["story"]: reason["reason"] for reason in reasons}
     return {
+        "variations": [counts.variation.to_dict()],
         "reasons": reasons,
         "faded": faded_subjects(accounts.faded, counts),
         "topics": [topic._asdict() | {"reason": places.get(topic.story)} for topic in accounts.reasons.topics],

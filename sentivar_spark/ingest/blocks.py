@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.ingest.formats import RECORD_LIMIT, Format
 from sentivar_spark.ingest.sources import Source
-from sentivar_spark.text.tokens import buffers
+from sentivar_spark.text.strings import buffers
 
 BLOCK = 2**20  # Small enough to stay in the processor's cache between inflating and searching.
 EXCERPT = 300

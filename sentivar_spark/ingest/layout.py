@@ -49,7 +49,11 @@ class Layout:
         source = self.source
         is_declared = source.name in (SNAP.name, PROSE.name) or source.signs
         chosen = {} if is_declared else {"text": source.text, "time": source.time + source.time_of_day}
-        parts = [f"{role} from {' and '.join(map(repr, names))}" for role, names in (chosen | {"labels": source.label}).items() if names]
+        parts = [
+            f"{role} from {' and '.join(map(repr, names))}"
+            for role, names in (chosen | {"labels": source.label}).items()
+            if names
+        ]
         return ", ".join([source.name, *parts])
 
     def blocks(self, start: int = 0, end: int = END) -> Iterator[Block]:

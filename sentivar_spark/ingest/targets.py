@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.settings import named_lists, nearest
 from sentivar_spark.text.normalise import normalise
-from sentivar_spark.text.tokens import matches, tokenise
+from sentivar_spark.text.strings import matches
+from sentivar_spark.text.tokens import tokenise
 
 # Scripts that put no spaces between words have no word edges to look for.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")

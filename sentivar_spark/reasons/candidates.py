@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentivar_kernels.corpus import Corpus
+from sentivar_kernels.corpus import Corpus, take
 from sentivar_spark.models import FBLDA, RCBLDA
 from sentivar_spark.reasons.evidence import Evidence
 from sentivar_spark.reasons.method import Method
-from sentivar_spark.text.vocabulary import size, take
+from sentivar_spark.text.vocabulary import size
 
 TOPICS = 20
 STARTED_TOPICS = 12

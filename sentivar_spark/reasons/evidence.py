@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from scipy import sparse
 from scipy.special import betainc
 
-from sentivar_kernels.corpus import Corpus
+from sentivar_kernels.corpus import Corpus, take
 from sentivar_spark.sentiment.lexicon import valences
 from sentivar_spark.text.content import Vocabulary, copy_keys, learn_vocabulary
-from sentivar_spark.text.tokens import matches
-from sentivar_spark.text.vocabulary import incidence, take
+from sentivar_spark.text.strings import matches
+from sentivar_spark.text.vocabulary import incidence
 
 
 @dataclass

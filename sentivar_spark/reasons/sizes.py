@@ -10,6 +10,7 @@ from sentivar_spark.reasons.method import Method
 
 Z_95 = 1.96
 SMALLEST_REASON, SMALLEST_FADED = 0.02, 0.1  # Shares of the shift
+CONFIRMING = 0.5
 NEW = 4  # A subject is new if its share of the talk grew this many times.
 FEW_AUTHORS = 3
 
@@ -50,6 +51,12 @@ def sized_reasons(account: Account, counts: Counts, method: Method) -> list[dict
         reasons = [reason for reason in reasons if reason["points_low"] > 0 and reason["points"] >= smallest]
     reasons.sort(key=lambda reason: -reason["posts" if method.as_paper else "points"])
     return [reason | {"reason": place} for place, reason in enumerate(reasons, 1)]
+
+
+def is_confirmed(variation: pd.Series, reasons: list[dict[str, Any]]) -> bool:
+    """A shift that might be an everyday swing is real if many people's new talk accounts for most of it."""
+    points = sum(reason["points"] for reason in reasons if not (reason["copies"] or reason["few_authors"]))
+    return bool(variation["sure"] or points >= CONFIRMING * variation["points"])
 
 
 def faded_subjects(account: Account, counts: Counts) -> list[dict[str, Any]]:

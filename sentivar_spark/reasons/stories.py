@@ -15,7 +15,7 @@ LONG = 35  # Different content words in a text, on average
 FALSE_DISCOVERIES, FEWEST_DOCUMENTS, MOST_KEYWORDS = 0.05, 5, 100
 MOSTLY_NEW = 0.75  # Four times as common as in the background
 RISEN = 0.001
-SAME_TEXTS, SAME_WORDS = 0.3, 0.15
+SAME_TEXTS, SAME_WORDS, COMMON_WORDS = 0.3, 0.25, 0.15
 MEDLEY, SMALLEST_PART = 0.6, 0.1
 
 
@@ -39,7 +39,7 @@ def verified_stories(evidence: Evidence, candidates: Candidates) -> Stories:
     shared = _shared_texts(evidence, belongs)
     by_chance = evidence.foreground @ belongs / evidence.foreground.sum() if is_long else 0
     same_texts = shared - by_chance >= SAME_TEXTS
-    related = same_texts | same_texts.T | (not is_long and _shared_words(evidence, belongs) >= SAME_WORDS)
+    related = same_texts | same_texts.T | (not is_long and _same_words(evidence, belongs))
 
     story_of: dict[int, int] = {}
     free = np.ones(len(belongs), bool)
@@ -83,7 +83,9 @@ def _keyword_subjects(evidence: Evidence, candidates: Candidates) -> tuple[Rules
     tested = evidence.words.sum(axis=0) >= FEWEST_DOCUMENTS
     ordered = np.sort(evidence.word_chances[tested])
     bar = ordered[ordered <= FALSE_DISCOVERIES * np.arange(1, len(ordered) + 1) / len(ordered)].max(initial=0)
-    passes = tested & (evidence.word_chances <= bar) & (evidence.newness > MOSTLY_NEW) & candidates.word_shares.any(axis=1)
+    passes = (
+        tested & (evidence.word_chances <= bar) & (evidence.newness > MOSTLY_NEW) & candidates.word_shares.any(axis=1)
+    )
     words = np.flatnonzero(passes)
     words = words[np.argsort(evidence.word_chances[words], kind="stable")[:MOST_KEYWORDS]]
     present = np.zeros((len(passes), len(words)))
@@ -97,12 +99,12 @@ def _shared_texts(evidence: Evidence, belongs: np.ndarray) -> np.ndarray:
     return both / np.maximum(both.diagonal(), 1e-9)[:, None]
 
 
-def _shared_words(evidence: Evidence, belongs: np.ndarray) -> np.ndarray:
-    """Subject × subject: how many risen words a text of each has in common. Being angry together doesn't count."""
-    mostly_new = evidence.newness > 0.5
-    risen = evidence.words[:, np.flatnonzero(mostly_new & (evidence.word_chances < RISEN) & (evidence.valences == 0))]
-    rates = normalised(belongs.T * evidence.foreground) @ risen
-    return rates @ rates.T
+def _same_words(evidence: Evidence, belongs: np.ndarray) -> np.ndarray:
+    """Subject × subject: whether they have a good part of their risen words in common. Shared anger doesn't count."""
+    risen = (evidence.newness > 0.5) & (evidence.word_chances < RISEN) & (evidence.valences == 0)
+    rates = normalised(belongs.T * evidence.foreground) @ evidence.words[:, np.flatnonzero(risen)]
+    common = rates @ rates.T  # How many a text of each can be expected to share
+    return common >= np.maximum(COMMON_WORDS, SAME_WORDS * np.sqrt(np.outer(common.diagonal(), common.diagonal())))
 
 
 def _is_medley(shares: np.ndarray, related: np.ndarray) -> bool:

@@ -1,6 +1,7 @@
 """Tokens → sentiments."""
 
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sentivar_spark.ingest.targets import Target, parse_targets
-from sentivar_spark.sentiment import SENTIMENTS, maxent, models
+from sentivar_spark.sentiment import SENTIMENTS, models
 from sentivar_spark.sentiment.huggingface import HuggingFaceModel
 from sentivar_spark.sentiment.lexicon import final_scores
 from sentivar_spark.settings import RunSettings
@@ -19,7 +20,7 @@ from sentivar_spark.text.slang import translate
 from sentivar_spark.text.tokens import split, tokenise
 from sentivar_spark.text.vocabulary import Encoded
 
-BATCH = 10_000
+BATCH = 25_000
 
 
 class Labeller(NamedTuple):
@@ -31,10 +32,10 @@ class Labeller(NamedTuple):
     @classmethod
     def of(cls, settings: RunSettings) -> "Labeller":
         targets = tuple(parse_targets(settings.target, settings.exclude))
-        model = HuggingFaceModel.find(settings.hf_model, settings.label_map) if settings.hf_model else None
-        return cls(
-            targets, settings.method == "paper", model or models.read(settings.model), settings.language == "any"
-        )
+        model: bytes | HuggingFaceModel | None = models.read(settings.model) if settings.model else None
+        if settings.hf_model:
+            model = HuggingFaceModel.find(settings.hf_model, settings.label_map)
+        return cls(targets, settings.method == "paper", model, settings.language == "any")
 
     def label(self, texts: pd.Series, targets: pd.Series, given: pd.Series) -> pd.DataFrame:
         """Each post's `tokens`, without its target's name, and its `sentiment`, which is null if it isn't English.
@@ -72,9 +73,10 @@ def label_texts(texts: Iterable[str], model: str | None = None) -> list[str]:
     """`negative`, `neutral` or `positive` for each text, by the shipped model or a model file. It needs no Spark session."""
     if isinstance(texts, str):
         raise TypeError("label_texts takes a list of texts, not one string.")
-    array, content = pa.array(list(texts), pa.large_string(), from_pandas=True), models.read(model)
-    batches = (array.slice(start, BATCH) for start in range(0, len(array), BATCH))
-    return [name for batch in batches for name in _sentiments(tokenise(batch), content).tolist()]
+    content, texts, labels = models.read(model) if model else None, iter(texts), []
+    while batch := list(islice(texts, BATCH)):
+        labels += _sentiments(tokenise(pa.array(batch, pa.large_string(), from_pandas=True)), content).tolist()
+    return labels
 
 
 def prepare(tokens: pa.Array) -> Encoded:
@@ -93,5 +95,5 @@ def three_rules(final_score: np.ndarray, classified: np.ndarray) -> np.ndarray:
 
 def _sentiments(tokens: pa.Array, model: bytes | None, as_paper: bool = False) -> np.ndarray:
     posts = prepare(tokens)
-    verdicts = (maxent.features(posts) @ models.parse(model or models.shipped())).argmax(axis=1) - 1
+    verdicts = (models.parse(model) if model else models.shipped()).scores(posts).argmax(axis=1) - 1
     return np.array(SENTIMENTS, object)[1 + (three_rules(final_scores(posts), verdicts) if as_paper else verdicts)]

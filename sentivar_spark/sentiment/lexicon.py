@@ -6,7 +6,7 @@ from importlib.resources import files
 import numpy as np
 import pyarrow as pa
 
-from sentivar_spark.text.vocabulary import Encoded, lookup, post_of_token, size
+from sentivar_spark.text.vocabulary import Encoded, WordList, post_of_token, size
 
 
 @cache
@@ -21,7 +21,7 @@ def word_valences() -> dict[str, int]:
 def valences(words: pa.Array) -> np.ndarray:
     """The words' strengths, with 0 for those that the lexicon lacks."""
     known, strengths = _table()
-    return strengths[lookup(words, known)]
+    return strengths[known.places(words)]
 
 
 def final_scores(posts: Encoded) -> np.ndarray:
@@ -34,5 +34,5 @@ def final_scores(posts: Encoded) -> np.ndarray:
 
 
 @cache
-def _table() -> tuple[pa.Array, np.ndarray]:
-    return pa.array(list(word_valences())), np.array([*word_valences().values(), 0])
+def _table() -> tuple[WordList, np.ndarray]:
+    return WordList(word_valences()), np.array([*word_valences().values(), 0])

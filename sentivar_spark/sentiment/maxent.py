@@ -1,39 +1,55 @@
-"""The Maximum Entropy classifier. The lexicon's scores and negation are among its features, so it is the combiner too."""
+"""The Maximum Entropy classifier. The lexicon's scores and negation are among its features: it is the combiner too."""
+
+from functools import cache
 
 import numpy as np
-import pyarrow as pa
 from scipy import sparse
 from vaderSentiment.vaderSentiment import NEGATE
 
-from sentivar_kernels.features import BITS, PER_POST, PER_TOKEN, Words, feature_slots
+from sentivar_kernels.features import BITS, PER_POST, PER_TOKEN, Words, feature_slots, sum_weights
 from sentivar_spark.sentiment.lexicon import valences
-from sentivar_spark.text.tokens import hashes
-from sentivar_spark.text.vocabulary import Encoded, lookup, size
+from sentivar_spark.text.strings import hashes
+from sentivar_spark.text.vocabulary import Encoded, WordList, size
 
 SLOTS = 2**BITS
-_NEGATIONS = pa.array([*NEGATE, "no"])
-_PAUSES = pa.array([".", "!", "?", "but"])
+_NEGATIONS = [*NEGATE, "no"]
+_PAUSES = [".", "!", "?", "but"]
 
 
 def features(posts: Encoded) -> sparse.csr_array:
     """Post × slot."""
+    slots, starts = _slots(posts)
+    return sparse.csr_array((np.ones(len(slots), np.float32), slots, starts), (size(posts.corpus), SLOTS))
+
+
+def scores(posts: Encoded, weights: np.ndarray) -> np.ndarray:
+    """`features(posts) @ weights`, without the matrix."""
+    return sum_weights(*_slots(posts), weights)
+
+
+def _slots(posts: Encoded) -> tuple[np.ndarray, np.ndarray]:
     vocabulary, corpus = posts
-    negates, pauses = (lookup(vocabulary, among) >= 0 for among in (_NEGATIONS, _PAUSES))
+    sign = _signs().places(vocabulary)
+    negates, pauses = sign >= len(_PAUSES), (sign >= 0) & (sign < len(_PAUSES))
     slots = feature_slots(corpus, Words(hashes(vocabulary), valences(vocabulary), negates, pauses))
-    starts = (PER_TOKEN * corpus.starts + PER_POST * np.arange(len(corpus.starts))).astype(np.int32)
-    return sparse.csr_array((np.ones(len(slots), np.float32), slots, starts), (size(corpus), SLOTS))
+    return slots, PER_TOKEN * corpus.starts + PER_POST * np.arange(len(corpus.starts))
 
 
-def fit(rows: sparse.csr_array, targets: np.ndarray, penalty: float, start: np.ndarray | None = None) -> np.ndarray:
-    """Weights, slot × sentiment, that minimise the cross-entropy plus `penalty` times their squared way from `start`.
+@cache
+def _signs() -> WordList:
+    return WordList(dict.fromkeys(_PAUSES + _NEGATIONS))
+
+
+def fit(rows: sparse.csr_array, targets: np.ndarray, penalty: float, offsets: np.ndarray | float = 0) -> np.ndarray:
+    """Weights, slot × sentiment, that minimise the cross-entropy plus `penalty` times half their squares.
 
     `targets` is post × sentiment: a row holds the post's label, or probabilities of labels, times its weight.
+    The weights' scores are added to `offsets`.
     """
     from scipy.optimize import minimize  # Slow to import, and labelling doesn't need it.
     from scipy.special import log_softmax
 
-    weights = np.zeros((SLOTS, targets.shape[1]), np.float32) if start is None else start.copy()
-    offsets = rows @ weights
+    weights = np.zeros((SLOTS, targets.shape[1]), np.float32)
     used = np.unique(rows.indices)
     rows = rows[:, used]
     # Common features have steep gradients. Scaling them down lets L-BFGS finish in far fewer steps.
@@ -47,5 +63,5 @@ def fit(rows: sparse.csr_array, targets: np.ndarray, penalty: float, start: np.n
         return value, ((rows.T @ errors + penalty * change) * scales).ravel()
 
     best = minimize(loss, np.zeros(len(used) * targets.shape[1]), jac=True, method="L-BFGS-B", options={"ftol": 1e-6})
-    weights[used] += best.x.reshape(len(used), -1) * scales
+    weights[used] = best.x.reshape(len(used), -1) * scales
     return weights

@@ -1,55 +1,107 @@
-"""Model files. One holds numbers only, so loading it runs no code."""
+"""The classifier, and its file. A file holds numbers and words only, so loading one runs no code."""
 
 import io
 import zipfile
-from functools import cache, lru_cache
+from dataclasses import asdict, dataclass, fields
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 
 import numpy as np
 
+from sentivar_kernels.network import FILTERS, WINDOW, pool
 from sentivar_spark.errors import SentivarError
-from sentivar_spark.sentiment import SENTIMENTS
-from sentivar_spark.sentiment.maxent import SLOTS
+from sentivar_spark.sentiment import SENTIMENTS, maxent
 from sentivar_spark.store.storage import Location
+from sentivar_spark.text.vocabulary import Encoded, WordList
 
 FORMAT_VERSION = 1  # It stands for the tokens, the features and their hashes too.
-_SHAPE = (SLOTS, len(SENTIMENTS))
+BEYOND_ENDS, UNKNOWN, FIRST_WORD = range(3)  # Rows of the word vectors
 
 
-def dump(weights: np.ndarray) -> bytes:
-    file = io.BytesIO()
-    np.savez_compressed(file, format_version=FORMAT_VERSION, weights=weights.astype(np.float16))
-    return file.getvalue()
+@dataclass(frozen=True)
+class Model:
+    """MaxEnt's scores, added to those of a small network over word vectors that knows words the training data lacks."""
+
+    weights: np.ndarray  # slot × sentiment
+    words: np.ndarray  # UTF-8 bytes, with a space between words
+    vectors: np.ndarray  # row × dimension
+    filters: np.ndarray  # dimension × place in the window × filter
+    filter_bias: np.ndarray
+    hidden: np.ndarray  # pooled × unit
+    hidden_bias: np.ndarray
+    output: np.ndarray  # unit × sentiment
+
+    def scores(self, posts: Encoded) -> np.ndarray:
+        """Post × sentiment: logits."""
+        return self.network_scores(posts) + maxent.scores(posts, self.weights)
+
+    def network_scores(self, posts: Encoded) -> np.ndarray:
+        rows = self._vocabulary.places(posts.vocabulary) + FIRST_WORD
+        hidden = pool(posts.corpus, rows, self._responses) @ self.hidden
+        hidden += self.hidden_bias
+        return np.maximum(hidden, 0, out=hidden) @ self.output
+
+    def dump(self) -> bytes:
+        arrays = {name: array if name == "words" else array.astype(np.float16) for name, array in asdict(self).items()}
+        file = io.BytesIO()
+        np.savez_compressed(file, format_version=FORMAT_VERSION, **arrays)
+        return file.getvalue()
+
+    def check(self) -> None:
+        """The kernels trust these shapes."""
+        units, rows = len(self.hidden_bias), len(self._vocabulary.words) + FIRST_WORD
+        shapes = (self.weights.shape, self._responses.shape, self.hidden.shape, self.output.shape)
+        if shapes != (
+            (maxent.SLOTS, len(SENTIMENTS)),
+            (rows, WINDOW, FILTERS),
+            (2 * FILTERS, units),
+            (units, len(SENTIMENTS)),
+        ):
+            raise ValueError("wrong shapes")
+
+    @cached_property
+    def _vocabulary(self) -> WordList:
+        return WordList(self.words.tobytes().decode().split(" "))
+
+    @cached_property
+    def _responses(self) -> np.ndarray:
+        responses = np.tensordot(self.vectors, self.filters, 1)
+        responses[:, 1] += self.filter_bias
+        return responses
 
 
 @lru_cache(maxsize=2)
-def parse(content: bytes) -> np.ndarray:
+def parse(content: bytes) -> Model:
     try:
         with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-            version, weights = int(arrays["format_version"]), arrays["weights"].astype(np.float32)
-    except (ValueError, TypeError, KeyError, OSError, EOFError, zipfile.BadZipFile):
+            if (version := int(arrays["format_version"])) != FORMAT_VERSION:
+                raise SentivarError(
+                    f"it is in format {version}, and this Sentivar knows {FORMAT_VERSION}. Upgrade Sentivar."
+                )
+            model = Model(
+                *(
+                    np.ascontiguousarray(arrays[f.name], np.uint8 if f.name == "words" else np.float32)
+                    for f in fields(Model)
+                )
+            )
+        model.check()
+    except (ValueError, TypeError, LookupError, OSError, EOFError, zipfile.BadZipFile):
         raise SentivarError("it is not a Sentivar model. Make one with sentivar train.") from None
-    if version != FORMAT_VERSION or weights.shape != _SHAPE:
-        raise SentivarError(
-            f"it is a model of format {version}, and this Sentivar knows {FORMAT_VERSION}. Upgrade Sentivar."
-        )
-    return weights
+    return model
 
 
-def read(path: str | None) -> bytes | None:
+def read(path: str) -> bytes:
     """The content of a user's model file, once it is known to be one."""
-    if path is None:
-        return None
     file = Location.of(path)
+    if not file.is_file():
+        raise SentivarError(f"There is no model file at {path}. Check the path.")
     try:
-        parse(content := file.read_bytes() if file.is_file() else b"")
+        parse(content := file.read_bytes())
     except SentivarError as error:
-        raise SentivarError(
-            f"Can't use {path}: {error if file.exists() else 'there is no such file. Check the path.'}"
-        ) from None
+        raise SentivarError(f"Can't use {path}: {error}") from None
     return content
 
 
 @cache
-def shipped() -> bytes:
-    return files(__package__).joinpath("model.npz").read_bytes()
+def shipped() -> Model:
+    return parse(files(__package__).joinpath("model.npz").read_bytes())

@@ -1,13 +1,13 @@
 """`sentivar train`: adapt the shipped classifier to the user's own labelled posts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from scipy import sparse
 
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.ingest.blocks import Unusable
@@ -54,7 +54,9 @@ def train(settings: TrainSettings) -> Trained:
         )
     posts, dropped = _read(settings)
     tokens = tokenise(pa.array(posts["text"], pa.large_string()))
-    rows, labels = maxent.features(prepare(tokens)), posts["label"].map(SENTIMENTS.index).to_numpy(int)
+    prepared, shipped = prepare(tokens), models.shipped()
+    rows, offsets = maxent.features(prepared), shipped.scores(prepared)
+    labels = posts["label"].map(SENTIMENTS.index).to_numpy(int)
     # Copies of a text share a fold, or the held-out ones would have been seen.
     keys, copy = np.unique(copy_keys(tokens), return_inverse=True)
     if len(keys) < FEWEST_POSTS:
@@ -63,20 +65,20 @@ def train(settings: TrainSettings) -> Trained:
         )
     fold = np.random.default_rng(settings.seed).permutation(len(keys))[copy] % FOLDS
 
-    def score(weights: np.ndarray, number: int) -> Score:
-        return Score.of((rows[fold == number] @ weights).argmax(axis=1), labels[fold == number])
+    def fit(chosen: np.ndarray, penalty: float) -> np.ndarray:
+        """What to add to the shipped weights. Rare sentiments get part of the weight that would even them out."""
+        weights = np.bincount(labels[chosen])[labels[chosen]] ** -0.5
+        targets = np.eye(len(SENTIMENTS))[labels[chosen]] * (weights / weights.mean())[:, None]
+        return maxent.fit(rows[chosen], targets, penalty, offsets[chosen])
 
-    penalty = max(PENALTIES, key=lambda penalty: sum(score(_fit(rows[fold > 1], labels[fold > 1], penalty), 1)))
-    own = score(_fit(rows[fold > 0], labels[fold > 0], penalty), 0)
-    output.write_bytes(models.dump(_fit(rows, labels, penalty)))
-    return Trained(len(posts), dropped, int((fold == 0).sum()), own, score(models.parse(models.shipped()), 0))
+    def score(change: np.ndarray, chosen: np.ndarray) -> Score:
+        return Score.of((offsets[chosen] + rows[chosen] @ change).argmax(axis=1), labels[chosen])
 
-
-def _fit(rows: sparse.csr_array, labels: np.ndarray, penalty: float) -> np.ndarray:
-    """Rare sentiments get part of the weight that would even them out: enough not to be ignored."""
-    weights = np.bincount(labels)[labels] ** -0.5
-    targets = np.eye(len(SENTIMENTS))[labels] * (weights / weights.mean())[:, None]
-    return maxent.fit(rows, targets, penalty, start=models.parse(models.shipped()))
+    # Fold 0 is held out, and fold 1 chooses the penalty.
+    penalty = max(PENALTIES, key=lambda penalty: sum(score(fit(fold > 1, penalty), fold == 1)))
+    change = fit(fold > 0, penalty)
+    output.write_bytes(replace(shipped, weights=shipped.weights + fit(fold >= 0, penalty)).dump())
+    return Trained(len(posts), dropped, int((fold == 0).sum()), score(change, fold == 0), score(0 * change, fold == 0))
 
 
 def _is_model(path: str) -> bool:

@@ -11,8 +11,9 @@ import stopwords
 
 from sentivar_kernels.corpus import Corpus
 from sentivar_spark.text.slang import translations
-from sentivar_spark.text.tokens import hashes, matches, split
-from sentivar_spark.text.vocabulary import incidence, lookup, renumber
+from sentivar_spark.text.strings import hashes, matches
+from sentivar_spark.text.tokens import split
+from sentivar_spark.text.vocabulary import WordList, incidence, renumber
 
 OPENING_WORDS = 12
 
@@ -45,7 +46,7 @@ def learn_vocabulary(
 def in_vocabulary(tokens: pa.Array, stems: list[str]) -> Corpus:
     """Posts in the words of a vocabulary that was learnt from others."""
     words, corpus = split(tokens)
-    return renumber(corpus, lookup(_stems(words), pa.array(stems, pa.string())))
+    return renumber(corpus, WordList(stems).places(_stems(words).fill_null("")))
 
 
 def copy_keys(tokens: pa.Array) -> np.ndarray:
@@ -58,10 +59,10 @@ def copy_keys(tokens: pa.Array) -> np.ndarray:
 def _stems(words: pa.Array) -> pa.Array:
     """Each word's stem, the same for its `#tag`. It is null for stop words, slang, numbers, emoji and marks."""
     bare = pc.utf8_ltrim(words, "#")
-    content = matches(bare, r"^(@.|\pL.|\d+\pL\pL\pL|\d[a-z]s?$)") & (lookup(bare, _stop_words()) < 0)
+    content = matches(bare, r"^(@.|\pL.|\d+\pL\pL\pL|\d[a-z]s?$)") & ~_stop_words().has(bare)
     return pa.array(Stemmer.Stemmer("english").stemWords(bare.to_pylist()), pa.string(), mask=~content)
 
 
 @cache
-def _stop_words() -> pa.Array:
-    return pa.concat_arrays([pa.array([*stopwords.get_stopwords("en"), "rt", "via"]), translations()[0]])
+def _stop_words() -> WordList:
+    return WordList({*stopwords.get_stopwords("en"), "rt", "via", *translations()[0].words.to_pylist()})

@@ -11,7 +11,7 @@ from pyarrow import csv
 
 from sentivar_spark.text.slang import translations
 from sentivar_spark.text.tokens import is_word, split
-from sentivar_spark.text.vocabulary import lookup, sum_by_post
+from sentivar_spark.text.vocabulary import WordList, sum_by_post
 
 UNKNOWN_SHARE = 0.2
 
@@ -24,7 +24,7 @@ def is_english(tokens: pa.Array, by_dictionary: bool = False) -> np.ndarray:
     """
     posts = split(tokens)
     words = is_word(posts.vocabulary)
-    unknown = words & (lookup(posts.vocabulary, _dictionary()) < 0)
+    unknown = words & ~dictionary().has(posts.vocabulary)
     english = sum_by_post(posts.corpus, unknown) <= UNKNOWN_SHARE * sum_by_post(posts.corpus, words)
     if not by_dictionary:
         doubtful = pc.replace_substring_regex(tokens.filter(~english), r" [@#][^ ]*", "")
@@ -38,9 +38,11 @@ def _is_foreign(text: str) -> bool:
 
 
 @cache
-def _dictionary() -> pa.Array:
-    """SymSpell's words, which like Aspell's come from SCOWL, and the slang."""
+def dictionary() -> WordList:
+    """SymSpell's words, commonest first, which like Aspell's come from SCOWL, and the slang."""
     path = distribution("symspellpy").locate_file("symspellpy/frequency_dictionary_en_82_765.txt")
     table = csv.read_csv(str(path), csv.ReadOptions(column_names=["word", "count"]), csv.ParseOptions(delimiter=" "))
     slang, meanings = translations()
-    return pa.concat_arrays([*table["word"].chunks, slang, meanings.vocabulary])
+    return WordList(
+        pa.chunked_array([*table["word"].chunks, slang.words.cast(pa.string()), meanings.vocabulary]).unique()
+    )

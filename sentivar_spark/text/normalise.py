@@ -7,10 +7,11 @@ import unicodedata
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sentivar_kernels.strings import blank_links, strings_with
+from sentivar_spark.text.strings import buffers, from_buffers, matches
+
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
-_LINK = (
-    r"(?:https?://|\bwww\.|\b[a-z0-9.-]+\.(?:com|org|net|gov|edu|uk|co|ly|it|me|io|tv|be|gl|tt|in|fm|gd|us)/)[^\s\pZ]*"
-)
+_MARK_BYTES = (0xCC, 0xCD, 0xE1, 0xE3)  # In UTF-8, combining accents, Hangul letters and kana marks start with these.
 
 
 def unescape(text: str) -> str:
@@ -23,11 +24,13 @@ def normalise(texts: pa.Array) -> pa.Array:
     texts = texts.cast(pa.large_string()).fill_null("")
     texts = pc.replace_substring(texts, "&amp;", "&")
     # Both of these steps are slow, and few texts need them.
-    rare = pc.match_substring_regex(texts, r"&#?\w+;|[\x{300}-\x{36f}\x{1161}-\x{11c2}\x{3099}\x{309a}]")
-    mended = [unicodedata.normalize("NFC", unescape(text)) for text in texts.filter(rare).to_pylist()]
-    texts = pc.replace_with_mask(texts, rare, pa.array(mended, pa.large_string()))
+    rare = matches(texts, r"&#?\w+;") | strings_with(*buffers(texts), _MARK_BYTES)
+    if rare.any():
+        mended = [unicodedata.normalize("NFC", unescape(text)) for text in texts.filter(rare).to_pylist()]
+        texts = pc.replace_with_mask(texts, rare, pa.array(mended, pa.large_string()))
     return without_links(pc.utf8_lower(texts))
 
 
 def without_links(texts: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(texts, _LINK, " ")
+    data, offsets = buffers(texts)
+    return from_buffers(blank_links(data, offsets), offsets)

@@ -6,19 +6,19 @@ from importlib.resources import files
 import numpy as np
 import pyarrow as pa
 
-from sentivar_kernels.corpus import Corpus
-from sentivar_spark.text.vocabulary import Encoded, encode, lookup, take
+from sentivar_kernels.corpus import Corpus, take
+from sentivar_spark.text.vocabulary import Encoded, WordList, encode
 
 
 @cache
-def translations() -> tuple[pa.Array, Encoded]:
+def translations() -> tuple[WordList, Encoded]:
     """The slang, and each one's standard words."""
     standard: dict[str, list[str]] = {}
     for line in files(__package__).joinpath("slang.txt").read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):
             meaning, spellings = line.split(" = ")
             standard |= dict.fromkeys(spellings.split(), meaning.split())
-    return pa.array(list(standard)), encode(pa.array(list(standard.values())))
+    return WordList(standard), encode(pa.array(list(standard.values())))
 
 
 def translate(posts: Encoded) -> Encoded:
@@ -30,7 +30,7 @@ def translate(posts: Encoded) -> Encoded:
         np.r_[np.arange(len(words), dtype=np.uint32), np.uint32(len(words)) + meanings.corpus.words],
         np.r_[np.arange(len(words)), len(words) + meanings.corpus.starts],
     )
-    found = lookup(words, slang)
+    found = slang.places(words)
     tokens = take(forms, np.where(found < 0, np.arange(len(words)), len(words) + found)[corpus.words])
     vocabulary = pa.concat_arrays([words, meanings.vocabulary.cast(words.type)])
     return Encoded(vocabulary, Corpus(tokens.words, tokens.starts[corpus.starts]))

@@ -1,14 +1,16 @@
 """Tokens as numbers, so that whatever is known about a word is looked up once for a whole batch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from sentivar_kernels.corpus import Corpus
+from sentivar_kernels.corpus import Corpus, take
+from sentivar_spark.text.strings import hashes
 
 TokenLists = Sequence[Sequence[str]]
 
@@ -35,9 +37,19 @@ def encode_collections(*collections: TokenLists) -> tuple[list[str], list[Corpus
     return vocabulary.to_pylist(), [take(corpus, np.arange(*edges[at : at + 2])) for at in range(len(collections))]
 
 
-def lookup(words: pa.Array, among: pa.Array) -> np.ndarray:
-    """Each word's place in `among`, or -1."""
-    return pc.index_in(words, among).fill_null(-1).to_numpy()
+class WordList:
+    """Different words, ready to be looked up by their hashes in batch after batch."""
+
+    def __init__(self, words: pa.Array | Iterable[str]) -> None:
+        self.words = words if isinstance(words, pa.Array) else pa.array(list(words), pa.large_string())
+        self._index = pd.Index(hashes(self.words))
+
+    def places(self, words: pa.Array) -> np.ndarray:
+        """Each word's place in this list, or -1."""
+        return self._index.get_indexer(hashes(words))
+
+    def has(self, words: pa.Array) -> np.ndarray:
+        return self.places(words) >= 0
 
 
 def size(corpus: Corpus) -> int:
@@ -52,13 +64,6 @@ def post_of_token(corpus: Corpus) -> np.ndarray:
 def sum_by_post(corpus: Corpus, by_word: np.ndarray) -> np.ndarray:
     """Each post's sum of a whole number, or a flag, that is given for each word."""
     return np.diff(_starts(by_word[corpus.words])[corpus.starts])
-
-
-def take(corpus: Corpus, posts: np.ndarray) -> Corpus:
-    """The posts with these numbers."""
-    lengths = corpus.starts[1:][posts] - corpus.starts[posts]
-    starts = _starts(lengths)
-    return Corpus(corpus.words[np.arange(starts[-1]) + np.repeat(corpus.starts[posts] - starts[:-1], lengths)], starts)
 
 
 def keep_tokens(corpus: Corpus, kept: np.ndarray) -> Corpus:

@@ -53,6 +53,12 @@ class Baseline:
         error = self.values[bucket] - forecast.level - self._rhythm(bucket) * (self.rhythm_gain > 0)
         return error / np.sqrt(self._variance([bucket])[0] + forecast.variance)
 
+    def sampling_scores(self, bucket: int, before: list[int]) -> np.ndarray:
+        """The same if there were no noise but that of sampling."""
+        posts = self.posts[before]
+        error = self.values[bucket] - posts @ self.values[before] / posts.sum()
+        return 2 * error / np.sqrt(1 / self.posts[bucket] + 1 / posts.sum())
+
     def margin(self, before: list[int], during: list[int]) -> np.ndarray:
         """By sentiment, the standard error of the difference between two windows' shares."""
         variance = np.zeros(3)

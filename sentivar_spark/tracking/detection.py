@@ -11,8 +11,8 @@ from sentivar_spark.tracking.baseline import Baseline, Curve
 FALSE_ALARMS = 0.005  # The share of calm buckets that may open a variation, over the three sentiments.
 FEWEST_POSTS = 20
 FEWEST_BUCKETS = 3
-SMALLEST_RISE = 0.03
-STILL_RAISED = 2.0  # Standard errors
+SMALLEST_RISE, SMALLEST_DOUBTFUL_RISE = 0.03, 0.08
+RAISED, BEYOND_SAMPLING = 2.0, 3.0  # Standard errors
 REACH = 4  # In cycles: how old a baseline's buckets may be.
 PAPER_RISE = 1.5
 
@@ -24,38 +24,46 @@ class Shift(NamedTuple):
     before: list[int]
     during: list[int]
     margin: float | None = None  # Half of the 95% interval of the change in share.
+    is_sure: bool = True
 
 
 def detect(curve: Curve) -> Iterator[Shift]:
-    """Runs of buckets in which a sentiment's share is significantly above its baseline."""
+    """Runs of buckets in which a sentiment's share is above its baseline.
+
+    A sure run is rare in a calm curve, and is kept out of the baseline. A doubtful one is too large for sampling noise
+    but not for this curve's everyday swings, and counts as calm.
+    """
     baseline = Baseline(curve)
     calm: list[int] = []
     former: list[int] = []  # The baseline that a lasting shift replaced. Going back to it is no event.
     shift: Shift | None = None
-
-    def finished(shift: Shift) -> Shift:
-        margin = stdtrit(baseline.freedom, 0.975) * baseline.margin(shift.before, shift.during)[shift.sentiment]
-        return shift._replace(margin=float(margin))
+    passed: set[int] = set()
 
     for bucket in np.flatnonzero(curve.posts >= FEWEST_POSTS).tolist():
-        if shift and _goes_on(baseline, shift, bucket):
-            shift.during.append(bucket)
-            baseline.learn(bucket, shift.before, is_calm=False)
+        if shift and shift.is_sure and _goes_on(baseline, shift, bucket):
+            shift = _measured(baseline, shift._replace(during=[*shift.during, bucket]))
+            baseline.learn(bucket, calm, is_calm=False)
             continue
-        if shift:
-            yield finished(shift)
-            if len(shift.during) == curve.cycle:
-                former, calm = calm, list(shift.during)
+        if shift and shift.is_sure and len(shift.during) == curve.cycle:
+            former, calm = calm, shift.during
         calm, former = (_recent(curve, buckets, bucket) for buckets in (calm, former))
-        risen = _risen(baseline, bucket, calm)
-        if risen is not None and former and baseline.scores(bucket, former)[risen] < _bar(baseline):
-            calm, former, risen = former, [], None
+        new = _opened(baseline, bucket, calm)
+        if new and former and baseline.scores(bucket, former)[new.sentiment] < RAISED:
+            calm, former, new = (former, [], None) if new.is_sure else (calm, former, None)
         if calm:
-            baseline.learn(bucket, calm, is_calm=risen is None)
-        shift = None if risen is None else Shift(risen, calm, [bucket])
-        calm = [*calm, bucket] if risen is None else calm
+            baseline.learn(bucket, calm, is_calm=not (new and new.is_sure))
+
+        if shift and new and not shift.is_sure and shift.sentiment == new.sentiment and _is_next(curve, shift, bucket):
+            new = new._replace(before=shift.before, during=[*shift.during, bucket])
+        elif shift:
+            yield shift
+            passed.update(shift.during)
+        if new and len(undisturbed := [at for at in new.before if at not in passed]) >= FEWEST_BUCKETS:
+            new = new._replace(before=undisturbed)
+        shift = new and _measured(baseline, new)
+        calm = calm if new and new.is_sure else [*calm, bucket]
     if shift:
-        yield finished(shift)
+        yield shift
 
 
 def detect_as_paper(curve: Curve) -> Iterator[Shift]:
@@ -75,22 +83,35 @@ def _recent(curve: Curve, buckets: list[int], now: int) -> list[int]:
     return [at for at in buckets[-curve.cycle :] if curve.places[now] - curve.places[at] <= REACH * curve.cycle]
 
 
-def _bar(baseline: Baseline) -> float:
-    return stdtrit(baseline.freedom, 1 - FALSE_ALARMS / 3)
+def _measured(baseline: Baseline, shift: Shift) -> Shift:
+    error = baseline.margin(shift.before, shift.during)[shift.sentiment]
+    return shift._replace(margin=float(stdtrit(baseline.freedom, 0.975) * error))
 
 
-def _risen(baseline: Baseline, bucket: int, before: list[int]) -> int | None:
-    """Of the sentiments that rose significantly, the one that rose most."""
+def _opened(baseline: Baseline, bucket: int, before: list[int]) -> Shift | None:
+    """A shift of this one bucket, under the sentiment that rose most of those that rose surely, or else doubtfully."""
     if len(before) < FEWEST_BUCKETS:
         return None
-    counts = baseline.curve.counts
-    rises = counts[bucket] / counts[bucket].sum() - counts[before].sum(axis=0) / counts[before].sum()
-    significant = (baseline.scores(bucket, before) > _bar(baseline)) & (rises >= SMALLEST_RISE)
-    return int(np.argmax(rises * significant)) if significant.any() else None
+    counts, posts = baseline.curve.counts, baseline.posts
+    rises = counts[bucket] / posts[bucket] - counts[before].sum(axis=0) / posts[before].sum()
+    scores = baseline.scores(bucket, before)
+    sure = (scores > stdtrit(baseline.freedom, 1 - FALSE_ALARMS / 3)) & (rises >= SMALLEST_RISE)
+    doubtful = (
+        (scores > RAISED)
+        & (baseline.sampling_scores(bucket, before) > BEYOND_SAMPLING)
+        & (rises >= SMALLEST_DOUBTFUL_RISE)
+    )
+    risen = sure if sure.any() else doubtful
+    return Shift(int(np.argmax(rises * risen)), before, [bucket], is_sure=bool(sure.any())) if risen.any() else None
+
+
+def _is_next(curve: Curve, shift: Shift, bucket: int) -> bool:
+    """One missing bucket doesn't end a shift. A whole cycle does, and makes its level the new baseline."""
+    return curve.places[bucket] - curve.places[shift.during[-1]] <= 2 and len(shift.during) < curve.cycle
 
 
 def _goes_on(baseline: Baseline, shift: Shift, bucket: int) -> bool:
-    curve = baseline.curve
-    is_next = curve.places[bucket] - curve.places[shift.during[-1]] <= 2 and len(shift.during) < curve.cycle
-    is_raised = baseline.scores(bucket, shift.before)[shift.sentiment] > STILL_RAISED
-    return is_next and is_raised and _risen(baseline, bucket, shift.before) in (None, shift.sentiment)
+    other = _opened(baseline, bucket, shift.before)
+    is_overtaken = other is not None and other.is_sure and other.sentiment != shift.sentiment
+    is_raised = baseline.scores(bucket, shift.before)[shift.sentiment] > RAISED
+    return _is_next(baseline.curve, shift, bucket) and is_raised and not is_overtaken

@@ -17,7 +17,7 @@ CYCLES = {"hour": 24, "day": 7, "week": 8}
 
 
 def variations_in(series: pa.Table, bucket: str, timezone: str, as_paper: bool) -> pa.Table:
-    """The variations of a `series` table, largest first."""
+    """The variations of a `series` table, largest first. One that isn't `sure` still needs a reason to confirm it."""
     rows = []
     for target, own in series.to_pandas().groupby("target"):
         counts = own.pivot(index=["bucket", "end"], columns="sentiment", values="posts")[list(SENTIMENTS)].sort_index()
@@ -47,6 +47,7 @@ def _row(target: str, counts: pd.DataFrame, shift: Shift) -> dict[str, Any]:
         "points": points,
         "points_low": None if shift.margin is None else points - 100 * shift.margin,
         "points_high": None if shift.margin is None else points + 100 * shift.margin,
+        "sure": shift.is_sure,
         "posts_before": posts_before,
         "posts_during": posts_during,
         "before": list(before.index.get_level_values("bucket")),

@@ -1,6 +1,8 @@
-"""The tokeniser and the classifier's features the slow way."""
+"""The text kernels the slow way."""
 
 import re
+
+import numpy as np
 
 TOKEN = re.compile(
     r"""(?P<word>[@#]?\w(?:\w|['’&](?=[^\W\d])|(?<=\d)[.,](?=\d))*)
@@ -31,11 +33,26 @@ def tokens(text):
     return found
 
 
-def fnv(text):
-    value = 0xCBF29CE484222325
-    for byte in text.encode():
-        value = (value ^ byte) * 0x100000001B3 % 2**64
+def hashed(text):
+    value, data = 0, text.encode()
+    for start in range(0, len(data), 8):
+        value = (value ^ int.from_bytes(data[start : start + 8], "little")) * 0x9E3779B97F4A7C15 % 2**64
+        value = (value ^ value >> 32) * 0xBF58476D1CE4E5B9 % 2**64
+        value ^= value >> 29
     return value
+
+
+def without_links(text):
+    start = r"https?:/|(?<![a-z0-9.-])www\.|(?:[a-z0-9-]+\.)+[a-z]{2,3}/"
+    return re.sub(f"(?:{start})[^\x00- \xa0]*", " ", text)
+
+
+def pooled(post, responses):
+    """`post` is rows of `responses`."""
+    padded = [0, *post, 0]
+    windows = [sum(responses[padded[at + place], place] for place in range(3)) for at in range(len(post))]
+    rectified = np.maximum(windows or [0 * responses[0, 0]], 0)
+    return np.r_[rectified.max(axis=0), rectified.mean(axis=0)]
 
 
 def features(words, valences, negations, pauses):

@@ -19,7 +19,7 @@ def curve(shares, posts=500, places=None, cycle=7, seed=0):
 
 
 def found(curve, method=detect):
-    return [(shift.sentiment, shift.during) for shift in method(curve)]
+    return [(shift.sentiment, shift.during) for shift in method(curve) if shift.is_sure]
 
 
 def test_adjacent_buckets_are_one_variation_and_the_return_to_normal_is_none():
