@@ -36,7 +36,7 @@ class Case(NamedTuple):
 
 
 def cases(data: Path, corpus: str, part: str, sizes: tuple[int, int], hidden: bool, count: int) -> Iterator[Case]:
-    """One or two events in each. `part` is `design` or `report`, which share no event. `hidden` deletes the keywords."""
+    """One or two events in each. The parts `design` and `report` share no event. `hidden` deletes the keywords."""
     posts, events = _events(data, corpus)
     events = [event for event in events if zlib.crc32(event.keywords.encode()) % 2 == (part == "report")]
     random = np.random.default_rng([zlib.crc32(f"{corpus} {part}".encode()), *sizes])

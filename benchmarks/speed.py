@@ -1,4 +1,4 @@
-"""Print the speed figures of docs/figures.md. Each side's time is the median of three, taken in turn after a warm-up."""
+"""Print the speed figures of docs/figures.md. A time is the median of three, taken in turn after a warm-up."""
 
 import argparse
 import statistics
@@ -68,7 +68,7 @@ def samplers(data: Path) -> Iterator[Race]:
     def peer() -> None:
         copies.pop().train(SWEEPS, workers=1)
 
-    fits = {
+    fits: dict[str, Callable[..., object]] = {
         "FB-LDA, 20 + 20 topics": partial(FBLDA(sweeps=SWEEPS).fit_encoded, foreground, background),
         "RCB-LDA, 20 candidates": partial(
             RCBLDA(sweeps=SWEEPS).fit_encoded, foreground, background, take(corpus, np.arange(20))

@@ -70,6 +70,10 @@ def false_alarms(data: Path, seed: int = 1) -> pd.DataFrame:
     )
 
 
+def _ends_negative(shifts: Iterator[Shift], last: int) -> bool:
+    return any(last in shift.during and shift.sentiment == 0 for shift in shifts)
+
+
 def power(seed: int = 1, trials: int = 400) -> pd.DataFrame:
     """A rise of 15 points in a bucket of 500 posts, at 2.5 times a binomial's variance."""
     random, rows = np.random.default_rng(seed), {}
@@ -78,7 +82,7 @@ def power(seed: int = 1, trials: int = 400) -> pd.DataFrame:
             simulated(random, np.array([*[USUAL] * days, RISEN]), np.full(days + 1, 500), 2.5) for _ in range(trials)
         ]
         rows[f"Found after {days} calm days"] = {
-            label: f"{np.mean([any(days in shift.during and shift.sentiment == 0 for shift in method(curve)) for curve in curves]):.0%}"
+            label: f"{np.mean([_ends_negative(method(curve), days) for curve in curves]):.0%}"
             for label, method in METHODS.items()
         }
     return pd.DataFrame(rows).T

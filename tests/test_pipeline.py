@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from sentivar_spark import (
@@ -22,6 +23,7 @@ from sentivar_spark import (
 from sentivar_spark.demo import script
 from sentivar_spark.demo.tweets import records, write_demo
 from sentivar_spark.explain import jobs
+from sentivar_spark.report.page import render
 from sentivar_spark.settings import DemoSettings, RunSettings
 from tests.ingest.reading import Reading
 from tests.talk import talk
@@ -218,3 +220,27 @@ def test_a_rerun_scans_only_new_files_and_a_failed_one_publishes_nothing(spark, 
         run(tmp_path, tmp_path / "out", "nimbo", "nobody")
     assert summary_of(tmp_path / "out") == second
     assert len(list((tmp_path / "out" / "runs").iterdir())) == 2
+
+
+def test_a_doubtful_shift_is_reported_only_if_a_reason_accounts_for_it(spark, tmp_path):
+    rows = []
+    for number, negative in enumerate([270, 330, 255, 345, 300, 240, 360, 285, 315, 300], 1):
+        for name in ("named", "noisy"):
+            rows += day(
+                number, (name, "neg", talk(negative, seed=number)), (name, "neu", talk(1000 - negative, seed=number))
+            )
+    for name, more in {"named": talk(130, "battery"), "noisy": talk(130)}.items():
+        rows += day(11, (name, "neg", talk(300, seed=11) + more), (name, "neu", talk(570, seed=11)))
+    pd.DataFrame(rows).to_csv(tmp_path / "posts.csv", index=False)
+    (variation,) = run(tmp_path / "posts.csv", tmp_path / "out", "named", "noisy", label_column="label")["variations"]
+    assert (variation["target"], variation["sure"], variation["reasons"][0]["words"][0]) == ("named", False, "battery")
+    assert set(table(tmp_path / "out", "facets")["target"]) == {"named"}
+
+
+def test_markup_in_posts_and_targets_stays_text(demo):
+    hostile = "</script><img src=x onerror=alert(1)>"
+    summary = json.loads(json.dumps(summary_of(demo.output)).replace("Nimbo", hostile).replace("battery", hostile))
+    series = pa.Table.from_pandas(table(demo.output, "series").replace("Nimbo", hostile))
+    page = render(summary, series)
+    assert hostile not in page
+    assert page.count("&lt;/script&gt;&lt;img src=x") > 5

@@ -13,13 +13,14 @@ import pyarrow as pa
 import torch
 import transformers
 
+from sentivar_spark.sentiment import SENTIMENTS
 from sentivar_spark.sentiment.labeller import prepare
+from sentivar_spark.sentiment.training import Score
 from sentivar_spark.text.english import dictionary
 from sentivar_spark.text.tokens import tokenise
 from training import datasets
 
 ENCODER = "distilbert/distilroberta-base"
-SENTIMENTS = ["negative", "neutral", "positive"]
 FROZEN_LAYERS = 2
 BATCH = 32
 CHUNK = 10_000
@@ -102,7 +103,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--posts", type=int, default=200_000, help="how many unlabelled tweets to label")
+    parser.add_argument("--posts", type=int, default=100_000, help="how many unlabelled tweets to label")
     options = parser.parse_args()
 
     training, development = datasets.training_and_development(options.data)
@@ -115,11 +116,8 @@ def main() -> None:
     quantisation = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
     model = torch.ao.quantization.quantize_dynamic(model, quantisation)
 
-    guessed = probabilities(tokenizer, model, development["text"])[SENTIMENTS].idxmax(axis=1)
-    right = development["label"] == guessed.to_numpy()
-    print(
-        f"development: accuracy {right.mean():.3f}, macro recall {right.groupby(development['label']).mean().mean():.3f}"
-    )
+    guessed = probabilities(tokenizer, model, development["text"])[list(SENTIMENTS)].idxmax(axis=1)
+    print("On the development split:", Score.of(guessed.to_numpy(), development["label"].to_numpy()))
     texts = datasets.unlabelled(options.data)
     np.savez(
         options.output / "words.npz",

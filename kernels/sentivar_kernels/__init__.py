@@ -1,1 +1,1 @@
-"""Sentivar's native code: numba functions from arrays to arrays. Each runs on one thread, since Spark owns the cores."""
+"""numba functions from arrays to arrays. Each runs on one thread, since Spark owns the cores."""

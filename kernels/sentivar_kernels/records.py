@@ -56,25 +56,33 @@ def line_starts(block: np.ndarray, starts: np.ndarray) -> int:
 
 
 @kernel
-def row_starts(block: np.ndarray, delimiter: int, quoted: bool, starts: np.ndarray) -> int:
+def row_starts(block: np.ndarray, delimiter: int, quoted: bool, is_last: bool, starts: np.ndarray) -> int:
     """Fill `starts` with the later CSV rows that aren't blank. Gives their number.
 
-    As in Python's `csv`, a quote opens a field only at its start, and inside it a doubled quote stands for one.
+    As in Python's `csv`, a quote opens a field only at its start, and inside it a doubled quote stands for one. A field
+    that isn't properly closed ends at its first line break, so that a stray quote doesn't swallow the rows after it.
     """
-    found, inside, closed = 0, False, -2
-    for at in range(0, len(block), BYTE_WIDTH):
+    found, at, inside, closed, first_break = 0, 0, False, -2, -1
+    while at < len(block):
         bits = places(block, at, _FEED) | places(block, at, _RETURN) | (places(block, at, _QUOTE) if quoted else 0)
-        while bits:
-            place = at + lowest_bit(bits)
+        start, at, is_stray = at, at + BYTE_WIDTH, False
+        while bits and not is_stray:
+            place = start + lowest_bit(bits)
             bits &= bits - 1
             if block[place] != _QUOTE:
                 starts[found] = place + 1
                 found += not (inside or _is_blank(block, place + 1, delimiter))
+                first_break = place if inside and first_break < 0 else first_break
             elif inside:
+                after = block[place + 1] if place + 1 < len(block) else _FEED
                 inside, closed = False, place
+                is_stray = first_break >= 0 and after not in (_QUOTE, delimiter, _FEED, _RETURN)
+            elif closed == place - 1:
+                inside = True
             else:
-                before = block[place - 1] if place else _FEED
-                inside = closed == place - 1 or before in (delimiter, _FEED, _RETURN)
+                inside, first_break = place == 0 or block[place - 1] in (delimiter, _FEED, _RETURN), -1
+        if is_stray or (is_last and inside and at >= len(block) and first_break >= 0):
+            at, inside, closed = first_break, False, -2
     return found
 
 

@@ -110,7 +110,7 @@ def blank_links(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 
 @kernel
 def number_tokens(data: np.ndarray, offsets: np.ndarray) -> tuple[Corpus, np.ndarray, np.ndarray]:
-    """Strings with a space before each token → the corpus, and its vocabulary's data and offsets, in order of first use.
+    """Strings with a space before each token → the corpus, and its words' data and offsets in order of first use.
 
     Tokens are told apart by their 64-bit hashes.
     """

@@ -20,14 +20,14 @@ SUBJECTS = {
     "Nimbo": "{the TARGET|my TARGET|the new TARGET|this TARGET|my sister's TARGET} "
     "{camera|screen|keyboard|speaker|map app|music player|browser|calendar|case|headset|alarm clock|photo album}",
     "Zephyrail": "{the TARGET|our TARGET|my usual TARGET|this morning's TARGET|the last TARGET} "
-    "{carriage|timetable|buffet car|platform|website|sleeper|station lounge|coast line|luggage rack|wifi|express|bike space}",
+    "{carriage|timetable|buffet car|platform|website|sleeper|lounge|coast line|luggage rack|wifi|express|bike space}",
 }
 ELSEWHERE = (
     "{the|my|our|that|your} {coffee|garden|football match|homework|film|sandwich|weather|bus|concert|novel|kitchen|"
     "haircut|podcast|puppy|meeting|bicycle|holiday|pizza|guitar|library}"
 )
 OPINIONS = {
-    "negative": "{is|was|seems|is still|turned out} {awful|terrible|so annoying|a horrible mess|useless|really disappointing}",
+    "negative": "{is|was|seems|is still|turned out} {awful|terrible|so annoying|a mess|useless|disappointing}",
     "neutral": "{is|was|will be|might be|should be} {on the list|in the catalogue|next to the door|covered on page two|"
     "the same as last year|due at noon}",
     "positive": "{is|was|seems|is still|turned out} {wonderful|excellent|so lovely|a real joy|brilliant|really great}",
@@ -64,9 +64,9 @@ EVENTS = (
         0.2,
         "roaming",
         (
-            "TARGET {doubled|tripled|quietly raised|has hiked|pushed up} {its|my|all the} roaming {fees|charges|prices} "
+            "TARGET {doubled|tripled|quietly raised|hiked|pushed up} {its|my|all the} roaming {fees|charges|prices} "
             "{abroad|without warning|on my bill|for travellers}",
-            "{greedy and disgusting|what a horrible scam|I hate this|shame on them|so angry|terrible way to treat people}",
+            "{greedy and disgusting|what a horrible scam|I hate this|shame on them|so angry|terrible service}",
         ),
     ),
     Event(
@@ -79,7 +79,7 @@ EVENTS = (
         (
             "{children|all children|school children} {ride|travel|can go} free {on|with} TARGET "
             "{every weekend|all summer|to the seaside|during the holidays|until autumn}",
-            "{wonderful news|I love this|what a great idea|so happy, thank you|brilliant, well done|best thing all year}",
+            "{wonderful news|I love this|what a great idea|so happy, thank you|brilliant, well done|best news yet}",
         ),
     ),
     Event(
@@ -92,7 +92,7 @@ EVENTS = (
         (
             "the TARGET {drivers'|guards'|union|signal workers'} strike {left us stranded|cancelled my train|"
             "shut the whole network|has me queueing} {for hours|in the rain|since dawn|yet again}",
-            "{what a nightmare|this is awful|I am so angry|horrible, miserable day|worst commute ever|a total disaster}",
+            "{what a nightmare|this is awful|I am so angry|horrible day|worst commute ever|a total disaster}",
         ),
     ),
 )

@@ -89,7 +89,7 @@ def _windows(spark: SparkSession, variations: pd.DataFrame) -> DataFrame:
         for window in ("before", "during")
         for bucket in getattr(row, window)
     ]
-    # Spark sends a key to the partition that its hash names. So a variation's key is the first number that hashes to its place.
+    # Spark sends a key to the partition that its hash names, so each gets the first key that hashes to its place.
     tasks = len(variations)
     places = F.transform(F.sequence(F.lit(1), F.lit(40 * tasks)), lambda key: F.pmod(F.hash(key), F.lit(tasks)))
     task = F.array_position(places, F.col("place").cast("int")).cast("int")

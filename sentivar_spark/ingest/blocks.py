@@ -9,18 +9,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sentivar_spark.errors import SentivarError
-from sentivar_spark.ingest.formats import RECORD_LIMIT, Format
+from sentivar_spark.ingest.formats import RECORD_LIMIT, Format, Unusable
 from sentivar_spark.ingest.sources import Source
 from sentivar_spark.text.strings import buffers
 
 BLOCK = 2**20  # Small enough to stay in the processor's cache between inflating and searching.
 EXCERPT = 300
 END = 2**63 - 1
-
-
-class Unusable(NamedTuple):
-    reason: str
-    excerpt: str
 
 
 class Block(NamedTuple):
@@ -49,7 +44,7 @@ def text_blocks(stream: IO[bytes], format: Format, position: int, end: int = END
             )
         got = stream.readinto(buffer[held : held + BLOCK].data)  # type: ignore[attr-defined]
         held += got
-        whole = format.find_starts(buffer[:held], starts[1:])
+        whole = format.find_starts(buffer[:held], not got, starts[1:])
         if not got and held:
             whole += 1
             starts[whole] = held

@@ -5,7 +5,7 @@ import io
 import json
 import re
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,11 @@ RECORD_LIMIT = 2**26  # Bytes. A page of 500 tweets with everything about them i
 csv.field_size_limit(RECORD_LIMIT)
 
 
+class Unusable(NamedTuple):
+    reason: str
+    excerpt: str
+
+
 @dataclass(frozen=True)
 class Snap:
     """Lines `T⇥time`, `U⇥author's URL` and `W⇥text`."""
@@ -23,7 +28,7 @@ class Snap:
     name: ClassVar[str] = "SNAP"
     record: ClassVar[re.Pattern[str]] = re.compile(r"T\t(.*)\nU\t(?:.*/)?(.*)\nW\t(.*(?:\n.+)*)")
 
-    def find_starts(self, block: np.ndarray, starts: np.ndarray) -> int:
+    def find_starts(self, block: np.ndarray, is_last: bool, starts: np.ndarray) -> int:
         return records.marked_line_starts(block, ord("T"), ord("\t"), starts)
 
     def parse(self, record: str) -> Any:
@@ -36,7 +41,7 @@ class Snap:
 class JsonLines:
     name: ClassVar[str] = "JSON lines"
 
-    def find_starts(self, block: np.ndarray, starts: np.ndarray) -> int:
+    def find_starts(self, block: np.ndarray, is_last: bool, starts: np.ndarray) -> int:
         return records.line_starts(block, starts)
 
     def parse(self, record: str) -> Any:
@@ -49,7 +54,7 @@ class JsonArray:
 
     name: ClassVar[str] = "JSON"
 
-    def find_starts(self, block: np.ndarray, starts: np.ndarray) -> int:
+    def find_starts(self, block: np.ndarray, is_last: bool, starts: np.ndarray) -> int:
         return records.object_starts(block, starts)
 
     def parse(self, record: str) -> Any:
@@ -63,8 +68,8 @@ class Csv:
     quoted: bool
     columns: tuple[str, ...] = ()
 
-    def find_starts(self, block: np.ndarray, starts: np.ndarray) -> int:
-        return records.row_starts(block, ord(self.delimiter), self.quoted, starts)
+    def find_starts(self, block: np.ndarray, is_last: bool, starts: np.ndarray) -> int:
+        return records.row_starts(block, ord(self.delimiter), self.quoted, is_last, starts)
 
     def cells(self, record: str) -> list[str]:
         quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
@@ -87,7 +92,7 @@ class Prose:
     name: ClassVar[str] = "plain text"
     by_line: bool
 
-    def find_starts(self, block: np.ndarray, starts: np.ndarray) -> int:
+    def find_starts(self, block: np.ndarray, is_last: bool, starts: np.ndarray) -> int:
         return records.line_starts(block, starts) if self.by_line else 0
 
     def parse(self, record: str) -> Any:

@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from sentivar_spark.errors import SentivarError
-from sentivar_spark.ingest.blocks import END, Block, Unusable, parquet_blocks, text_blocks
-from sentivar_spark.ingest.formats import Format
+from sentivar_spark.ingest.blocks import END, Block, parquet_blocks, text_blocks
+from sentivar_spark.ingest.formats import Format, Unusable
 from sentivar_spark.ingest.labels import plain_label
 from sentivar_spark.ingest.sources import PROSE, SNAP, Fields, Source
 from sentivar_spark.ingest.streams import open_stream

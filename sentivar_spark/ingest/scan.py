@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sentivar_spark.ingest.blocks import Unusable
+from sentivar_spark.ingest.formats import Unusable
 from sentivar_spark.ingest.layout import Health, Layout
 from sentivar_spark.ingest.prefilter import Prefilter
 from sentivar_spark.ingest.sources import Fields

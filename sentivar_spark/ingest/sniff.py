@@ -64,7 +64,7 @@ def _sniff_table(content: bytes, start: int, whole: bool, asked_for: list[str]) 
 
 def _rows(content: bytes, dialect: Csv, whole: bool) -> list[Row]:
     starts = np.empty(len(content) + 1, np.int64)
-    found = dialect.find_starts(np.frombuffer(bytearray(content), np.uint8), starts)
+    found = dialect.find_starts(np.frombuffer(bytearray(content), np.uint8), whole, starts)
     edges = [0, *starts[:found].tolist(), *([len(content)] if whole or not found else [])]
     rows = []
     for start, stop in pairwise(edges[: ROWS + 1]):

@@ -64,7 +64,7 @@ class Source:
             text = f"{value_at(post, self.title)}\n{text}".strip()
         if self.time_of_day:
             time = f"{time} {value_at(post, self.time_of_day)}"
-        return Fields(text, time, value_at(post, self.id), value_at(post, self.author), value_at(post, self.label))
+        return Fields(text, time, *(value_at(post, paths).strip() for paths in (self.id, self.author, self.label)))
 
 
 def value_at(document: Any, paths: tuple[str, ...]) -> str:

@@ -24,7 +24,7 @@ else:
 
 WORKBOOK_LIMIT = 2**31  # Bytes, unzipped. Excel's million rows of posts come to a fraction of it.
 _MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\x28\xb5\x2f\xfd": "zstd", b"PAR1": "parquet", b"PK\x03\x04": "excel"}
-_DAMAGE = (
+_DAMAGE: Any = (
     EOFError,
     OSError,
     zipfile.BadZipFile,

@@ -11,9 +11,8 @@ import pyarrow.parquet as pq
 
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.ingest import streams
-from sentivar_spark.ingest.blocks import Unusable
 from sentivar_spark.ingest.columns import AUTHOR, ID, TEXT, Columns, NoPostsError
-from sentivar_spark.ingest.formats import Csv, Format, Prose, Snap
+from sentivar_spark.ingest.formats import Csv, Format, Prose, Snap, Unusable
 from sentivar_spark.ingest.labels import label_mapping
 from sentivar_spark.ingest.layout import UNUSABLE_ALLOWANCE, Health, Layout
 from sentivar_spark.ingest.sniff import HEAD, sniff

@@ -25,7 +25,7 @@ class Candidates(NamedTuple):
 
 
 def propose(evidence: Evidence, method: Method) -> Candidates:
-    """A post is too short for FB-LDA to find its topics unaided, so by default they start from the words that rose most."""
+    """Posts are too short for FB-LDA to find topics unaided, so by default they start from the words that rose most."""
     foreground, background = evidence.sides
     start = None if method.as_paper else _starting_topics(evidence)[foreground.words]
     topics = FBLDA(TOPICS, TOPICS, method.sweeps, method.seed)

@@ -65,7 +65,7 @@ class Evidence:
 
     @cached_property
     def excess(self) -> np.ndarray:
-        """By text: summed over a set of texts, how much more the foreground has of them than the background foretells."""
+        """By text. Its sum over some texts is how many more the foreground has than the background foretells."""
         return self.foreground - self.background * self.foreground.sum() / self.background.sum()
 
     @cached_property
@@ -79,7 +79,7 @@ class Evidence:
         return self.chance(self.words)
 
     def chance(self, sets: np.ndarray | sparse.csr_array, among: np.ndarray | None = None) -> np.ndarray:
-        """For each column of a text × set matrix, the chance of so great a lean to the foreground if the sides are alike.
+        """By column of a text × set matrix, the chance of so great a lean to the foreground if the sides are alike.
 
         It is the binomial tail, which takes weights that aren't whole.
         """

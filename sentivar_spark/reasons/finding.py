@@ -1,4 +1,4 @@
-"""What the foreground has that the background lacks: fitted on a sample, then frozen so that it can count every post."""
+"""What the foreground has that the background lacks: fitted on a sample, then frozen to count every post."""
 
 from typing import NamedTuple
 

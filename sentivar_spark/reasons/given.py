@@ -40,7 +40,7 @@ class CandidateScorer(NamedTuple):
 
 
 def fit_given(evidence: Evidence, method: Method) -> tuple[dict[int, Wording], CandidateScorer]:
-    """A candidate is known by its own rarer words, and by those that RCB-LDA gives it and that mostly occur with them."""
+    """A candidate is known by its own rarer words, and by those that RCB-LDA gives it and that keep their company."""
     stems, words = evidence.vocabulary.stems, evidence.words
     candidates = in_vocabulary(tokenise(pa.array(method.candidates)), stems)
     shares, _ = associate(evidence, candidates, None, method)

@@ -28,28 +28,26 @@ class Stories(NamedTuple):
         return np.append(-1, self.of_rule)[np.c_[np.zeros(len(scores)), scores].argmax(axis=1)]
 
 
-def verified_stories(evidence: Evidence, candidates: Candidates) -> Stories:
-    """Grow a subject from each candidate, and keep those that add something that chance can't explain, surest first."""
-    is_long = np.diff(evidence.words.indptr).mean() > LONG
-    rules, belongs, bar = _keyword_subjects(evidence, candidates) if is_long else _grown_subjects(evidence, candidates)
-    if not len(rules.prior):
-        return Stories(rules, np.zeros(0, int))
-    chances = evidence.chance(belongs)
-    sure = [int(subject) for subject in np.argsort(chances, kind="stable") if chances[subject] <= bar]
-    shared = _shared_texts(evidence, belongs)
-    by_chance = evidence.foreground @ belongs / evidence.foreground.sum() if is_long else 0
-    same_texts = shared - by_chance >= SAME_TEXTS
-    related = same_texts | same_texts.T | (not is_long and _same_words(evidence, belongs))
+class Subjects(NamedTuple):
+    rules: Rules
+    belongs: np.ndarray  # text × subject
+    bar: float  # The greatest chance that passes.
+    related: np.ndarray  # subject × subject: whether they are one story.
+    usable: np.ndarray  # by subject
 
+
+def verified_stories(evidence: Evidence, candidates: Candidates) -> Stories:
+    """Make subjects of the candidates, and keep those that add something that chance can't explain, surest first."""
+    is_long = np.diff(evidence.words.indptr).mean() > LONG
+    rules, belongs, bar, related, usable = (_keyword_subjects if is_long else _grown_subjects)(evidence, candidates)
+    chances = evidence.chance(belongs)
     story_of: dict[int, int] = {}
     free = np.ones(len(belongs), bool)
-    for subject in sure:
-        adds_something = evidence.chance(belongs[:, [subject]], among=free)[0] <= bar
-        if not adds_something or _is_medley(shared[subject] * (chances <= bar), related):
-            continue
-        kin = (story for other, story in story_of.items() if related[subject, other])
-        story_of[subject] = next(kin, len(set(story_of.values())))
-        free &= ~belongs[:, subject]
+    for subject in np.argsort(chances, kind="stable").tolist():
+        if usable[subject] and max(chances[subject], evidence.chance(belongs[:, [subject]], among=free)[0]) <= bar:
+            kin = (story for other, story in story_of.items() if related[subject, other] or related[other, subject])
+            story_of[subject] = next(kin, len(set(story_of.values())))
+            free &= ~belongs[:, subject]
     return Stories(rules.only(list(story_of)), np.array(list(story_of.values()), int))
 
 
@@ -63,8 +61,8 @@ def every_candidate(candidates: Candidates) -> Stories:
     return Stories(Rules(present, 0 * shares, np.zeros(shares.shape[1]), 1), np.arange(shares.shape[1]))
 
 
-def _grown_subjects(evidence: Evidence, candidates: Candidates) -> tuple[Rules, np.ndarray, float]:
-    """The rules, who belongs, and the greatest chance that passes. Each candidate's word that rose most starts one.
+def _grown_subjects(evidence: Evidence, candidates: Candidates) -> Subjects:
+    """Each candidate's word that rose most starts a subject, which then grows.
 
     A subject starts from the texts of both sides that have this word. Starting from RCB-LDA's texts, which are all of
     the foreground, would find a lean even in noise.
@@ -72,11 +70,15 @@ def _grown_subjects(evidence: Evidence, candidates: Candidates) -> tuple[Rules, 
     shares = candidates.word_shares
     own = (shares > 0) & (shares == shares.max(axis=1, keepdims=True))
     anchors = np.unique(np.where(own, evidence.word_chances[:, None], np.inf).argmin(axis=0))
-    return *grow(evidence, evidence.words[:, anchors].toarray()), CHANCE
+    rules, belongs = grow(evidence, evidence.words[:, anchors].toarray())
+    shared = _shared_texts(evidence, belongs)
+    related = (np.maximum(shared, shared.T) >= SAME_TEXTS) | _same_words(evidence, belongs)
+    usable = [not _is_medley(shares, related) for shares in shared * (evidence.chance(belongs) <= CHANCE)]
+    return Subjects(rules, belongs, CHANCE, related, np.array(usable))
 
 
-def _keyword_subjects(evidence: Evidence, candidates: Candidates) -> tuple[Rules, np.ndarray, float]:
-    """The like for long documents, which share so many rare words that a grown subject would swallow unrelated ones.
+def _keyword_subjects(evidence: Evidence, candidates: Candidates) -> Subjects:
+    """Long documents share so many rare words that a grown subject would swallow unrelated ones.
 
     Each of the candidates' words that is mostly new, and passes Benjamini and Hochberg's test, is a subject by itself.
     """
@@ -90,7 +92,12 @@ def _keyword_subjects(evidence: Evidence, candidates: Candidates) -> tuple[Rules
     words = words[np.argsort(evidence.word_chances[words], kind="stable")[:MOST_KEYWORDS]]
     present = np.zeros((len(passes), len(words)))
     present[words, np.arange(len(words))] = evidence.newness[words]
-    return Rules(present, 0 * present, np.zeros(len(words)), 1), evidence.words[:, words].toarray() > 0, bar
+    belongs = evidence.words[:, words].toarray() > 0
+    by_chance = evidence.foreground @ belongs / evidence.foreground.sum()
+    related = _shared_texts(evidence, belongs) >= by_chance + SAME_TEXTS * (1 - by_chance)
+    return Subjects(
+        Rules(present, 0 * present, np.zeros(len(words)), 1), belongs, bar, related, np.ones(len(words), bool)
+    )
 
 
 def _shared_texts(evidence: Evidence, belongs: np.ndarray) -> np.ndarray:

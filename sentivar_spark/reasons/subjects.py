@@ -1,4 +1,4 @@
-"""A subject is a rule, in words, for which texts belong. It grows from a few texts to all that are about the same thing.
+"""A subject is a rule, in words, for which texts belong. It grows from a few texts to all that are on the same thing.
 
 The rule is naive Bayes on which words a text has. It is learnt from what the foreground has *beyond* the background,
 so a subject that both sides discuss alike comes to nothing.
@@ -41,7 +41,7 @@ class Rules(NamedTuple):
 
 
 def grow(evidence: Evidence, belonging: np.ndarray) -> tuple[Rules, np.ndarray]:
-    """From a text × subject guess at who belongs: the rules, and whether each text belongs by the *other* texts' words."""
+    """From a text × subject guess at who belongs: the rules, and who belongs by the *other* texts' words."""
     for _ in range(ROUNDS):
         rules, scores = _learn(evidence, belonging)
         belonging = expit(scores)

@@ -33,7 +33,7 @@ def put_in_words(evidence: Evidence, members: np.ndarray, weights: np.ndarray) -
 
 
 def lead_word(evidence: Evidence, members: np.ndarray, weights: np.ndarray) -> int:
-    """The word that names the subject whatever is felt about it: in half of its texts, and no word of feeling. Or -1."""
+    """The word that names the subject whatever is felt about it: in half of its texts, and neutral. Or -1."""
     shares = (members * evidence.foreground) @ evidence.words / (members @ evidence.foreground)
     neutral = (word for word in _strongest(weights) if evidence.valences[word] == 0)
     return int(next((word for word in neutral if shares[word] >= 0.5), -1))
@@ -62,7 +62,7 @@ def _readability(text: str) -> float:
 
 
 def _phrases(evidence: Evidence, members: np.ndarray, words: set[str]) -> list[str]:
-    """Runs of two or three tokens that many of the texts share, from one content word to another, as they were written."""
+    """Runs of two or three tokens that many of the texts share, from one content word to another."""
     rows = np.flatnonzero(members * evidence.foreground)[:2000]
     content = {word for word in evidence.vocabulary.spellings if word[0] not in "#@"}
     counts: Counter[str] = Counter()

@@ -70,7 +70,7 @@ class Labeller(NamedTuple):
 
 
 def label_texts(texts: Iterable[str], model: str | None = None) -> list[str]:
-    """`negative`, `neutral` or `positive` for each text, by the shipped model or a model file. It needs no Spark session."""
+    """`negative`, `neutral` or `positive` for each text, by the shipped model or a model file, without Spark."""
     if isinstance(texts, str):
         raise TypeError("label_texts takes a list of texts, not one string.")
     content, texts, labels = models.read(model) if model else None, iter(texts), []

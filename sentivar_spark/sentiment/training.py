@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from sentivar_spark.errors import SentivarError
-from sentivar_spark.ingest.blocks import Unusable
+from sentivar_spark.ingest.formats import Unusable
 from sentivar_spark.ingest.layout import Layout
 from sentivar_spark.ingest.plan import plan
 from sentivar_spark.ingest.streams import blamed_on

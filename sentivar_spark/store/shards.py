@@ -22,7 +22,7 @@ _LIBRARIES = ("pycld2", "symspellpy", "vaderSentiment")
 
 
 class Shards:
-    """A shard is named `<input file's key>-<split>-<splits>.parquet`, in a folder named for all else that it depends on."""
+    """A shard is `<input file's key>-<split>-<splits>.parquet`, in a folder named for all else that it depends on."""
 
     def __init__(self, cache: Location, settings: object) -> None:
         code = [content for package in _CODE for content in _contents(files(package))]

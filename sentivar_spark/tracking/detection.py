@@ -1,4 +1,4 @@
-"""Which buckets of a curve make a variation. A bucket is judged by those before it, so a new one never undoes a verdict."""
+"""Which buckets of a curve make a variation. Each is judged by those before it, so no verdict is ever undone."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

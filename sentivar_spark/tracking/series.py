@@ -20,7 +20,7 @@ def bucket_start(time: Column, bucket: str, timezone: str, later: int = 0) -> Co
 
 
 def sentiment_series(posts: DataFrame, bucket: str = "day", timezone: str = "UTC") -> DataFrame:
-    """From `target`, `time` and `sentiment`: a row for each target, bucket and sentiment. A bucket with no posts has none."""
+    """From `target`, `time` and `sentiment`: a row for each target, bucket that has posts, and sentiment."""
     counts = posts.groupBy("target", bucket_start(F.col("time"), bucket, timezone).alias("bucket")).agg(
         F.count("*").alias("total"),
         *(F.count_if(F.col("sentiment") == name).alias(name) for name in SENTIMENTS),

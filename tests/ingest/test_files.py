@@ -14,7 +14,7 @@ import pytest
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.ingest.streams import zstd
 from sentivar_spark.ingest.survey import Skipped, find_files, survey
-from sentivar_spark.settings import InputSettings
+from sentivar_spark.settings import RunSettings
 from sentivar_spark.store.storage import Location
 from tests.ingest.reading import Reading, snap
 
@@ -125,6 +125,12 @@ def test_a_row_with_too_many_cells_is_set_aside(tmp_path):
     assert Reading(tmp_path / "a", content).counts == {"kept": 3, "malformed": 1}
 
 
+def test_an_unclosed_quote_costs_only_its_own_row(tmp_path):
+    rows = "2020-01-01,nimbo\n" * 3
+    content = f'date,text\n{rows}2020-01-01,"nimbo, unclosed\n{rows}2020-01-01,"nimbo, closed"\n{rows}'
+    assert Reading(tmp_path / "a", content).counts == {"kept": 10, "malformed": 1}
+
+
 def test_a_stream_with_notices_blank_lines_and_a_cut_off_end(tmp_path):
     content = lines(POSTS[:1]) + b'\n\n{"delete": {"status": {"id": 1}}}\n' + lines(POSTS[1:]) + b'{"id": "4", "te'
     assert Reading(tmp_path / "a", content).counts == {"kept": 2, "no_target": 1, "not_a_post": 1, "malformed": 1}
@@ -205,7 +211,7 @@ def test_a_few_broken_bytes_cost_only_their_own_records(tmp_path):
 )
 def test_empty_files_and_notes_are_skipped(tmp_path, name, content):
     (tmp_path / name).write_text(content)
-    assert isinstance(survey(Location.of(str(tmp_path / name)), InputSettings()), Skipped)
+    assert isinstance(survey(Location.of(str(tmp_path / name)), RunSettings(input=(), target=(), output="")), Skipped)
 
 
 def test_paths_are_files_folders_globs_or_uris(tmp_path):

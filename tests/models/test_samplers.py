@@ -1,4 +1,4 @@
-"""A subtly wrong conditional conserves every count, so each chain's frequencies are compared with the exact posterior."""
+"""A subtly wrong conditional conserves every count, so each chain is compared with the exact posterior."""
 
 from collections import Counter
 

@@ -11,15 +11,13 @@ def line_starts(data):
     return [match.end() for match in re.finditer(rb"\n(?=[ \t]*[^ \t\r\n])", data)]
 
 
+FIELD = re.compile(rb'"(?:[^"]|"")*+"(?![^,\r\n])|"(?:[^"\r\n]|"")*+(?:"[^,\r\n]*)?|[^,\r\n]*')
+
+
 def row_starts(data):
-    starts, state = [], "field start"
-    for at, character in enumerate(data.decode()):
-        if state == "quoted":
-            state = "after quote" if character == '"' else "quoted"
-        elif character == '"' and state != "plain":
-            state = "quoted"
-        else:
-            state = "field start" if character in ",\r\n" else "plain"
-            if character in "\r\n" and re.match(rb"[ \t,]*[^ \t,\r\n]", data[at + 1 :]):
-                starts.append(at + 1)
+    """A field is properly quoted, or badly quoted and on one line, or plain."""
+    starts, at = [], 0
+    while (at := FIELD.match(data, at).end() + 1) <= len(data):
+        if data[at - 1] in b"\r\n" and re.match(rb"[ \t,]*[^ \t,\r\n]", data[at:]):
+            starts.append(at)
     return starts

@@ -1,0 +1,73 @@
+"""Damaged files either get a clear refusal, or are counted as they are when every record is parsed in one piece."""
+
+import os
+import random
+from collections import Counter
+from unittest import mock
+
+import pyarrow as pa
+import pytest
+
+from sentivar_spark.errors import SentivarError
+from sentivar_spark.ingest import blocks
+from sentivar_spark.ingest.sources import Fields
+from sentivar_spark.ingest.survey import Skipped, survey
+from sentivar_spark.ingest.targets import parse_targets
+from sentivar_spark.sentiment.labeller import label_texts
+from sentivar_spark.settings import RunSettings
+from sentivar_spark.store.storage import Location
+from sentivar_spark.text.normalise import normalise
+from tests.ingest.reading import Reading, snap
+from tests.ingest.test_files import SAVED, lines
+from tests.ingest.test_sources import RECORDS
+
+CASES = int(os.environ.get("FUZZ_CASES", 400))
+JUNK = [
+    *(bytes([byte]) for byte in b'",;\t\r\n\\{}[]:&0 \x00\xff\xc3'),
+    b"nimbo",
+    b"null",
+    b"1e999",
+    b"\nT\t",
+    b"\\ud83d",
+    b"www.",
+]
+
+
+def damaged(content, chance):
+    content = bytearray(content)
+    for _ in range(chance.randint(1, 4)):
+        at, other = chance.randrange(len(content) + 1), chance.randrange(len(content) + 1)
+        content[at : at + chance.choice([0, 0, 1, 9])] = chance.choice([*JUNK, b"", content[other : other + 60]])
+    return bytes(content)
+
+
+@pytest.fixture(scope="module")
+def samples():
+    posts = snap(*(("2009-06-11 16:56:57", "ann", text) for text in ("my nimbo", "No Post Title", "tea"))).encode()
+    return [posts, posts, *(save() for save in SAVED.values()), *(lines(records * 3) for records in RECORDS.values())]
+
+
+def test_no_crash_and_no_miscount(tmp_path, samples):
+    path, (target,), outcomes = tmp_path / "posts", parse_targets(["nimbo"]), Counter()
+    for case in range(CASES):
+        chance = random.Random(case)
+        path.write_bytes(damaged(chance.choice(samples), chance))
+        try:
+            layouts = survey(Location.of(str(path)), RunSettings(input=(), target=(), output=""), alone=True)
+            if isinstance(layouts, Skipped):
+                continue
+            with mock.patch.object(blocks, "BLOCK", chance.randint(20, 300)):
+                reading = Reading(path, split_bytes=chance.randint(50, 900))
+        except SentivarError:
+            outcomes["refused"] += 1
+            continue
+        records = [(layout, record) for layout in layouts for record in layout.records()]
+        usable = [
+            post.text for layout, post in records if isinstance(post, Fields) and type(layout.interpret(post)) is tuple
+        ]
+        mentions = target.mentioned_in(normalise(pa.array(usable, pa.string())))
+        assert reading.texts == [text for text, found in zip(usable, mentions, strict=True) if found], case
+        assert reading.counts.total() == len(records), case
+        assert len(label_texts(usable)) == len(usable)
+        outcomes["read"] += 1
+    assert min(outcomes["read"], outcomes["refused"]) > CASES / 10

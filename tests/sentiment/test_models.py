@@ -1,0 +1,89 @@
+import io
+import pickle
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from sentivar_spark import SentivarError, label_texts
+from sentivar_spark.sentiment import maxent, models
+from sentivar_spark.sentiment.huggingface import HuggingFaceModel
+from sentivar_spark.sentiment.labeller import Labeller, prepare
+from sentivar_spark.sentiment.training import train
+from sentivar_spark.settings import RunSettings, TrainSettings
+from sentivar_spark.text.tokens import tokenise
+from tests.talk import talk
+
+
+@pytest.fixture
+def reviews(tmp_path):
+    """A field with words of its own: batteries are always bad news, and cameras good."""
+    stars = {"battery": 1, "screen": 3, "camera": 5}
+    rows = [(text, rating) for subject, rating in stars.items() for text in talk(80, subject)]
+    pd.DataFrame([*rows, ("", 3), ("no rating", None)], columns=["review", "stars"]).to_csv(tmp_path / "reviews.csv")
+    return TrainSettings(input=(str(tmp_path / "reviews.csv"),), output=str(tmp_path / "model.npz"))
+
+
+def test_a_trained_model_learns_the_users_field_and_keeps_what_the_shipped_one_knows(reviews):
+    trained = train(reviews)
+    assert (trained.posts, trained.held_out, trained.dropped) == (240, 48, {"empty": 1, "bad_label": 1})
+    assert trained.own.accuracy > 0.9 > trained.shipped.accuracy
+    texts = ["battery charger", "camera lens", "What a wonderful day, I love it"]
+    assert label_texts(texts, model=reviews.output) == ["negative", "positive", "positive"]
+
+    labeller = Labeller.of(RunSettings(input=(), target=("nimbo",), output="", model=reviews.output))
+    assert (
+        labeller.label(pd.Series(["nimbo camera lens"]), pd.Series(["nimbo"]), pd.Series([None]))["sentiment"][0]
+        == "positive"
+    )
+
+
+def test_training_overwrites_nothing_but_a_model(reviews, tmp_path):
+    (tmp_path / "model.npz").write_text("my notes")
+    with pytest.raises(SentivarError, match="won't be replaced"):
+        train(reviews)
+
+
+def changed(**arrays):
+    file = io.BytesIO()
+    np.savez(file, **(dict(np.load(io.BytesIO(models.shipped().dump()))) | arrays))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lambda: pickle.dumps(print), "not a Sentivar model"),
+        (lambda: changed(output=np.array([print])), "not a Sentivar model"),
+        (lambda: changed(weights=np.zeros((8, 3))), "not a Sentivar model"),
+        (lambda: changed(format_version=2), "format 2"),
+    ],
+)
+def test_a_model_file_is_only_data(tmp_path, content, message):
+    (tmp_path / "model").write_bytes(content())
+    with pytest.raises(SentivarError, match=message):
+        label_texts(["tea"], model=str(tmp_path / "model"))
+
+
+def test_features_keep_the_slots_that_stored_models_have():
+    assert maxent.features(prepare(tokenise(pa.array(["Not great, @a"])))).indices[:6].tolist() == [
+        68781,
+        157010,
+        42626,
+        210307,
+        139336,
+        222586,
+    ]
+
+
+def test_a_hugging_face_model_sees_the_text_without_the_targets_name(monkeypatch):
+    seen = []
+    monkeypatch.setattr(HuggingFaceModel, "label", lambda self, texts: seen.extend(texts) or ["neutral"] * len(texts))
+    labeller = Labeller.of(RunSettings(input=(), target=("best buy",), output=""))._replace(
+        model=HuggingFaceModel("", (), "")
+    )
+    labeller.label(
+        pd.Series(["BEST BUY's fish &amp; chips https://t.co/x"]), pd.Series(["best buy"]), pd.Series([None])
+    )
+    assert [text.strip() for text in seen] == ["X's fish & chips"]
