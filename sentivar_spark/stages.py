@@ -14,12 +14,11 @@ from sentivar_spark.tracking.variations import variations_in
 
 
 def find_variations(
-    series: DataFrame, bucket: str = "day", timezone: str = "UTC", method: str = "default"
+    series: DataFrame, bucket: str = "day", timezone: str = "UTC", method: str = "default", doubtful: bool = False
 ) -> DataFrame:
-    """The `variations` table of a `series` table with this bucket and zone."""
-    return distribute(
-        series.sparkSession, variations_in(collect(series, tables.SERIES), bucket, timezone, method == "paper")
-    )
+    """The `variations` table of a `series` table with this bucket and zone: the `sure` ones, unless `doubtful`."""
+    variations = variations_in(collect(series, tables.SERIES), bucket, timezone, method == "paper")
+    return distribute(series.sparkSession, variations if doubtful else variations.filter(variations["sure"]))
 
 
 def find_reasons(

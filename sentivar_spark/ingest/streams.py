@@ -26,6 +26,7 @@ WORKBOOK_LIMIT = 2**31  # Bytes, unzipped. Excel's million rows of posts come to
 _MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\x28\xb5\x2f\xfd": "zstd", b"PAR1": "parquet", b"PK\x03\x04": "excel"}
 _DAMAGE: Any = (
     EOFError,
+    NotImplementedError,
     OSError,
     zipfile.BadZipFile,
     isal_zlib.error,

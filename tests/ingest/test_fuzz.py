@@ -6,7 +6,6 @@ from collections import Counter
 from unittest import mock
 
 import pyarrow as pa
-import pytest
 
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.ingest import blocks
@@ -41,33 +40,34 @@ def damaged(content, chance):
     return bytes(content)
 
 
-@pytest.fixture(scope="module")
 def samples():
     posts = snap(*(("2009-06-11 16:56:57", "ann", text) for text in ("my nimbo", "No Post Title", "tea"))).encode()
     return [posts, posts, *(save() for save in SAVED.values()), *(lines(records * 3) for records in RECORDS.values())]
 
 
-def test_no_crash_and_no_miscount(tmp_path, samples):
-    path, (target,), outcomes = tmp_path / "posts", parse_targets(["nimbo"]), Counter()
-    for case in range(CASES):
-        chance = random.Random(case)
-        path.write_bytes(damaged(chance.choice(samples), chance))
-        try:
-            layouts = survey(Location.of(str(path)), RunSettings(input=(), target=(), output=""), alone=True)
-            if isinstance(layouts, Skipped):
-                continue
-            with mock.patch.object(blocks, "BLOCK", chance.randint(20, 300)):
-                reading = Reading(path, split_bytes=chance.randint(50, 900))
-        except SentivarError:
-            outcomes["refused"] += 1
-            continue
-        records = [(layout, record) for layout in layouts for record in layout.records()]
-        usable = [
-            post.text for layout, post in records if isinstance(post, Fields) and type(layout.interpret(post)) is tuple
-        ]
-        mentions = target.mentioned_in(normalise(pa.array(usable, pa.string())))
-        assert reading.texts == [text for text, found in zip(usable, mentions, strict=True) if found], case
-        assert reading.counts.total() == len(records), case
-        assert len(label_texts(usable)) == len(usable)
-        outcomes["read"] += 1
+def outcome(path, contents, case):
+    chance = random.Random(case)
+    path.write_bytes(damaged(chance.choice(contents), chance))
+    try:
+        layouts = survey(Location.of(str(path)), RunSettings(input=(), target=(), output=""), alone=True)
+        if isinstance(layouts, Skipped):
+            return "skipped"
+        with mock.patch.object(blocks, "BLOCK", chance.randint(20, 300)):
+            reading = Reading(path, split_bytes=chance.randint(50, 900))
+    except SentivarError:
+        return "refused"
+    records = [(layout, record) for layout in layouts for record in layout.records()]
+    usable = [
+        post.text for layout, post in records if isinstance(post, Fields) and type(layout.interpret(post)) is tuple
+    ]
+    mentions = parse_targets(["nimbo"])[0].mentioned_in(normalise(pa.array(usable, pa.string())))
+    assert reading.texts == [text for text, found in zip(usable, mentions, strict=True) if found], case
+    assert reading.counts.total() == len(records), case
+    assert len(label_texts(usable)) == len(usable), case
+    return "read"
+
+
+def test_no_crash_and_no_miscount(tmp_path):
+    contents = samples()
+    outcomes = Counter(outcome(tmp_path / "posts", contents, case) for case in range(CASES))
     assert min(outcomes["read"], outcomes["refused"]) > CASES / 10
