@@ -31,6 +31,8 @@ def command(kind: type[settings.Settings]) -> Callable[[Callable[[settings.Setti
                     click.echo(_printable(line))
             except SentivarError as error:
                 raise click.ClickException(_printable(str(error))) from None
+            except (FileExistsError, NotADirectoryError, PermissionError) as error:
+                raise click.ClickException(_printable(f"{error}. Check --output.")) from None
 
         fields = sorted(msgspec.structs.fields(kind), key=lambda field: not field.required)
         config = click.Option(["--config"], metavar="FILE", help="A TOML file with any of these. A flag beats it.")

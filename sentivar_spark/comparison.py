@@ -41,7 +41,7 @@ def compare(settings: CompareSettings) -> dict[str, Any]:
     """Publish a comparison in the output folder, and give its summary."""
     method = Method(settings.seed, settings.method == "paper", is_comparison=True, candidates=_candidates(settings))
     output = Output(settings.output)
-    files = {side: find_files(getattr(settings, side), apart_from=output.own_places) for side in _DAYS}
+    files = {side: find_files(getattr(settings, side)) for side in _DAYS}
     plans = {side: plan(files[side], settings, alone=len(files[side]) == 1) for side in _DAYS}
 
     with spark_session() as spark, output.new_run() as run:

@@ -9,11 +9,12 @@ from typing import Any
 import msgspec
 
 from sentivar_spark import tables
+from sentivar_spark.errors import SentivarError
 from sentivar_spark.explain.explanation import explain
 from sentivar_spark.ingest import posts as ingest
 from sentivar_spark.ingest.plan import Plan, plan
 from sentivar_spark.ingest.splits import Split, split_file
-from sentivar_spark.ingest.survey import find_files
+from sentivar_spark.ingest.survey import EMPTY, find_files
 from sentivar_spark.reasons.method import Method
 from sentivar_spark.report.page import render
 from sentivar_spark.report.summary import summarise
@@ -34,10 +35,14 @@ def run(settings: RunSettings) -> dict[str, Any]:
     """Publish a run in the output folder, and give its summary."""
     labeller, method = Labeller.of(settings), Method(settings.seed, settings.method == "paper")
     output = Output(settings.output)
-    files = find_files(settings.input, apart_from=output.own_places)
+    files = find_files(settings.input)
     shards = Shards(output.cache, (labeller, msgspec.convert(settings, InputSettings, from_attributes=True)))
     reused = shards.whole(files)
     new = plan([file for file in files if str(file.location) not in reused], settings, alone=len(files) == 1)
+    if not (new.layouts or reused) and set(new.skipped.values()) != {EMPTY}:
+        raise SentivarError(
+            "None of the files has posts, for the reasons above. Give one of them alone to see the cure."
+        )
     timings: dict[str, float] = {}
     clock = {"bucket": settings.bucket, "timezone": settings.timezone}
 

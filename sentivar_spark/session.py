@@ -40,6 +40,8 @@ def spark_session() -> Iterator[SparkSession]:
     except PySparkException as error:
         if raised := re.search(rf"^{SentivarError.__module__}\.SentivarError: (.*)", str(error), re.MULTILINE):
             raise SentivarError(raised[1]) from None
+        if re.search("INVALID_TIMEZONE|ZoneRulesException", str(error)):
+            raise SentivarError("This Java is older than that --timezone. Use another name for the zone.") from None
         raise
 
 

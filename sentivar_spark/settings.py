@@ -38,7 +38,8 @@ class InputSettings(msgspec.Struct, frozen=True, kw_only=True):
     ] = ()
     encoding: Annotated[str, _about("The files' text encoding.", "NAME")] = "utf-8"
     date_order: Annotated[
-        Literal["day-first", "month-first"] | None, _about("How to read 03/04/2020, where a file doesn't tell.")
+        Literal["day-first", "month-first", "year-first"] | None,
+        _about("How to read 03/04/2020, where a file doesn't tell."),
     ] = None
     timezone: Annotated[str, _about("The zone of the buckets, and of times that name none.", "ZONE")] = "UTC"
 

@@ -34,7 +34,7 @@ class Block(NamedTuple):
 def text_blocks(stream: IO[bytes], format: Format, position: int, end: int = END) -> Iterator[Block]:
     """The records that start before `end`, from a stream that stands at `position`, where one starts."""
     buffer = np.empty(RECORD_LIMIT + BLOCK, np.uint8)
-    starts = np.empty(len(buffer) // 2 + 2, np.int64)  # Memory that is never written costs nothing.
+    starts = np.empty(len(buffer) // 2 + 2, np.int32)  # Memory that is never written costs nothing.
     starts[0] = held = 0
     while position < end:
         if held > RECORD_LIMIT:
@@ -49,7 +49,7 @@ def text_blocks(stream: IO[bytes], format: Format, position: int, end: int = END
             whole += 1
             starts[whole] = held
         if count := int(np.searchsorted(starts[:whole], end - position)):
-            edges = starts[: count + 1]
+            edges = starts[: count + 1].astype(np.int64)
             cut_off = not got and count == whole and buffer[held - 1] != ord("\n")
             yield Block(buffer, edges, position + edges[:-1], partial(_parse, format, buffer.data, edges), cut_off)
         if not got:

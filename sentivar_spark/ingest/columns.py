@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from sentivar_spark.errors import SentivarError
-from sentivar_spark.ingest.sources import value_at
+from sentivar_spark.ingest.sources import TWEET_TEXT, value_at
 from sentivar_spark.ingest.times import has_time_of_day, is_time, is_time_of_day
 
 SAMPLE = 50
@@ -64,14 +64,16 @@ class Columns:
         found = [name for name in self.names if name == wanted]
         found += [name for name in self.names if name.strip().lower() == wanted.strip().lower()]
         if not found:
-            raise SentivarError(f"it has no column {wanted!r}. Set {option} to one of: {self.listed()}.")
+            raise NoPostsError(f"it has no column {wanted!r}. Set {option} to one of: {self.listed()}.")
         return found[0]
 
-    def text(self) -> str:
+    def text(self) -> tuple[str, ...]:
+        """Tweets have their text under one of several names, whatever else they have lost on the way."""
         found = self._plainest(TEXT)
         if not found and not self._times():
             raise NoPostsError(f"it has no text or time column. Set --text-column and --time-column: {self.listed()}.")
-        return self._single(found, "text")
+        name = self._single(found, "text")
+        return tuple(path for path in TWEET_TEXT if path in self.names) if name in TWEET_TEXT else (name,)
 
     def time(self) -> str:
         return self._single(self._times(), "time")
@@ -109,7 +111,9 @@ class Columns:
     def _single(self, found: list[str], role: str) -> str:
         if len(found) != 1:
             trouble = f"several columns could be its {role}" if found else f"it has no {role} column that can be read"
-            raise SentivarError(f"{trouble}. Set --{role}-column to one of: {self.listed(found)}.")
+            raise (SentivarError if found else NoPostsError)(
+                f"{trouble}. Set --{role}-column to one of: {self.listed(found)}."
+            )
         return found[0]
 
 

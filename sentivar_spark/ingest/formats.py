@@ -12,7 +12,7 @@ import numpy as np
 from sentivar_kernels import records
 from sentivar_spark.errors import SentivarError
 
-RECORD_LIMIT = 2**26  # Bytes. A page of 500 tweets with everything about them is about a twentieth of it.
+RECORD_LIMIT = 2**25  # Bytes. A page of 500 tweets with everything about them is about a tenth of it.
 csv.field_size_limit(RECORD_LIMIT)
 
 

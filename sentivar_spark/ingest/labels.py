@@ -22,6 +22,8 @@ def label_mapping(values: Iterable[str], entries: Iterable[str]) -> dict[str, st
     if own := named_lists(entries):
         for name in own.keys() - set(SENTIMENTS):
             raise SentivarError(f"--label-map names {name!r}, which is not a sentiment. {nearest(name, SENTIMENTS)}")
+        for name in (name for name, labels in own.items() if not labels):
+            raise SentivarError(f"--label-map gives {name} no label. Write it as {name}=VALUE.")
         return {plain_label(value): sentiment for sentiment, labels in own.items() for value in labels}
     labels = set(map(plain_label, values))
     numbers = {label for label in labels if label.lstrip("-").isdigit()}

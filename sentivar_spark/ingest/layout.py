@@ -38,7 +38,7 @@ class Layout:
     sheet: str | None = None
     encoding: str = "utf-8"
     timezone: str = "UTC"
-    day_first: bool | None = None
+    date_order: str | None = None
     labels: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
@@ -50,7 +50,7 @@ class Layout:
         is_declared = source.name in (SNAP.name, PROSE.name) or source.signs
         chosen = {} if is_declared else {"text": source.text, "time": source.time + source.time_of_day}
         parts = [
-            f"{role} from {' and '.join(map(repr, names))}"
+            f"{role} from {' / '.join(map(repr, names))}"
             for role, names in (chosen | {"labels": source.label}).items()
             if names
         ]
@@ -87,7 +87,7 @@ class Layout:
 
     def interpret(self, fields: Fields) -> tuple[int | None, str | None] | Unusable:
         """A post's time and sentiment, as far as the layout has them."""
-        time = parse_time(fields.time, self._zone, self.day_first) if self.source.time else None
+        time = parse_time(fields.time, self._zone, self.date_order) if self.source.time else None
         if self.source.time and time is None:
             return Unusable("bad_time", fields.time)
         sentiment = self.labels.get(plain_label(fields.label)) if self.labels else None

@@ -48,10 +48,10 @@ def sift(records: DataFrame, since: date | None = None, until: date | None = Non
 
     A duplicate has the same id and text or, with no id, the same author, time and text. The earliest is kept.
     """
-    has_id, has_author = F.col("id").isNotNull(), F.col("author").isNotNull()
+    has_id, is_signed = F.col("id").isNotNull(), F.col("author").isNotNull() & F.col("seconds").isNotNull()
     identity = (
         F.when(has_id, F.concat_ws(" ", F.lit("id"), "id"))
-        .when(has_author, F.concat_ws(" ", "seconds", "author"))
+        .when(is_signed, F.concat_ws(" ", "seconds", "author"))
         .otherwise(F.concat_ws(" ", F.lit("at"), "position", "file"))
     )
     copies = Window.partitionBy("target", "text", identity).orderBy("seconds", "author", "file", "position")

@@ -61,6 +61,7 @@ def _rows(
     plain = normalise(
         pa.array([post.text if isinstance(post, Fields) else "" for _, post in parsed], pa.large_string())
     )
+    has_keywords = any(target.keywords for target in targets)
     mentions: dict[int, list[str]] = {}
     for target in targets:
         for index in np.flatnonzero(target.mentioned_in(plain)).tolist():
@@ -68,10 +69,8 @@ def _rows(
 
     for index, (position, post) in enumerate(parsed):
         if isinstance(post, Fields) and index not in mentions:
-            reason = (
-                "no_target" if post.text.strip() else "not_a_post" if layout.source.time and not post.time else "empty"
-            )
-            tallies[reason] += 1
+            is_post = post.time or post.text or not layout.source.time
+            tallies["no_target" if post.text.strip() and has_keywords else "empty" if is_post else "not_a_post"] += 1
         elif isinstance(meaning := post if isinstance(post, Unusable) else layout.interpret(post), Unusable):
             health.note(position, meaning)
             yield _dropped(position, meaning.reason, post.text if isinstance(post, Fields) else post.excerpt, 1)

@@ -15,7 +15,8 @@ from sentivar_spark.ingest.times import is_time
 
 HEAD = 2**18
 ROWS = 400
-TITLE_ROWS = 30
+TITLE_ROWS, UNDATED_TITLE_ROWS = 30, 3
+NO_DELIMITER = "\x1f"
 _SNAP = re.compile(rb"^T\t.*\nU\t", re.MULTILINE)
 _JSON_LINE = re.compile(rb'^[ \t]*\{\s*".*\}\s*$', re.MULTILINE)
 
@@ -40,7 +41,7 @@ def sniff(head: bytes, asked_for: list[str]) -> tuple[Format, int] | None:
         return JsonArray(), start + array.end()
     if content.startswith(b"{") or _JSON_LINE.match(content, content.find(b"\n") + 1):
         return JsonLines(), start
-    return _sniff_table(content, start, len(head) < HEAD, asked_for)
+    return _sniff_table(content, start, len(head) < HEAD, [name.strip().lower() for name in asked_for])
 
 
 def _sniff_table(content: bytes, start: int, whole: bool, asked_for: list[str]) -> tuple[Format, int]:
@@ -52,7 +53,16 @@ def _sniff_table(content: bytes, start: int, whole: bool, asked_for: list[str]) 
     rows = readings[dialect]
     width = _usual_width(rows)
     filled = [row for row in rows if sum(map(bool, map(str.strip, row.cells))) >= min(2, width)][:TITLE_ROWS] or rows
-    header = max(filled, key=lambda row: _header_score(row, width, asked_for))
+    header = _header(filled, width, asked_for)
+    if (
+        len(rows[0].cells) == 1
+        and _names_text(rows[0], asked_for)
+        and not _has_times(filled)
+        and not _names_text(header, asked_for)
+    ):
+        return Csv(NO_DELIMITER, True, (rows[0].cells[0].strip(),)), start + rows[
+            0
+        ].stop  # One column, of texts with commas.
     if any(map(is_time, header.cells)):  # There is no header, so columns go by their numbers.
         names, first = [str(number + 1) for number in range(width)], header.start
     else:
@@ -63,7 +73,7 @@ def _sniff_table(content: bytes, start: int, whole: bool, asked_for: list[str]) 
 
 
 def _rows(content: bytes, dialect: Csv, whole: bool) -> list[Row]:
-    starts = np.empty(len(content) + 1, np.int64)
+    starts = np.empty(len(content) + 1, np.int32)
     found = dialect.find_starts(np.frombuffer(bytearray(content), np.uint8), whole, starts)
     edges = [0, *starts[:found].tolist(), *([len(content)] if whole or not found else [])]
     rows = []
@@ -88,10 +98,26 @@ def _regularity(rows: list[Row]) -> tuple[float, int]:
     return share * min(width / 2, 1), width
 
 
-def _header_score(row: Row, width: int, asked_for: list[str]) -> tuple[int, bool]:
-    """How many cells name a column that is wanted, and whether the row is as wide as the table."""
-    wanted = {name.strip().lower() for name in asked_for}
-    roles = (columns.TEXT, columns.TIME, columns.ID, columns.AUTHOR)
+def _header(rows: list[Row], width: int, asked_for: list[str]) -> Row:
+    """Rows with times are data, so the header is the other row that names most columns.
+
+    With no times to go by, any row of short words could pass for it. Then it is the first that names the text.
+    """
+    if _has_times(rows):
+        return max(rows, key=lambda row: (_named_columns(row, asked_for), len(row.cells) >= width))
+    whole = [row for row in rows if len(row.cells) >= width] or rows
+    return next((row for row in whole[:UNDATED_TITLE_ROWS] if _names_text(row, asked_for)), whole[0])
+
+
+def _has_times(rows: list[Row]) -> bool:
+    return any(is_time(cell) for row in rows[-3:] for cell in row.cells)
+
+
+def _names_text(row: Row, asked_for: list[str]) -> bool:
+    return any(cell.strip().lower() in asked_for or columns.TEXT.is_plain(cell) for cell in row.cells)
+
+
+def _named_columns(row: Row, asked_for: list[str]) -> int:
+    roles = (columns.TEXT, columns.TIME, columns.ID, columns.AUTHOR, columns.LABEL)
     names = [] if any(map(is_time, row.cells)) else [cell for cell in row.cells if len(cell.split()) <= 4]
-    known = sum(name.strip().lower() in wanted or any(role.rank(name) for role in roles) for name in names)
-    return known, len(row.cells) >= width
+    return sum(name.strip().lower() in asked_for or any(role.rank(name) for role in roles) for name in names)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from sentivar_spark.ingest.times import MIDNIGHT
+
 _BREAK = re.compile(r"<br ?/?>|</p>\s*<p>")
 _TAG = re.compile(r"<[^<>]*>")
 
@@ -47,7 +49,8 @@ class Source:
         return not (self.unpack or self.html)
 
     def recognises(self, document: Any) -> bool:
-        return _shows(document, self.signs)
+        texts = (_follow(post, path) for post in self.posts(document) for path in self.text)
+        return _shows(document, self.signs) and (bool(self.only) or any(text is not None for text in texts))
 
     def posts(self, document: Any) -> list[Any]:
         return (self.unpack(document) if self.unpack else None) or [document]
@@ -63,7 +66,7 @@ class Source:
         if self.title:
             text = f"{value_at(post, self.title)}\n{text}".strip()
         if self.time_of_day:
-            time = f"{time} {value_at(post, self.time_of_day)}"
+            time = f"{MIDNIGHT.sub('', time)} {value_at(post, self.time_of_day)}"
         return Fields(text, time, *(value_at(post, paths).strip() for paths in (self.id, self.author, self.label)))
 
 
@@ -116,6 +119,7 @@ def _under(parents: tuple[str, ...], *paths: str) -> tuple[str, ...]:
     return tuple(parent + path for parent in parents for path in paths)
 
 
+TWEET_TEXT = _under(("retweeted_status.", ""), "extended_tweet.full_text", "full_text", "text")
 _ANY = r"(?s)."
 _V2_TEXT = _under(("retweeted.", "referenced_tweets.type=retweeted.", ""), "note_tweet.text", "text")
 _V2: dict[str, Any] = {"text": _V2_TEXT, "time": ("created_at",), "id": ("id",), "author": ("author_id",)}
@@ -126,7 +130,7 @@ SOURCES = (
     Source(
         "Twitter API v1.1",
         signs={"id_str": r"\d", "created_at": r"\w{3} \w{3} \d"},
-        text=_under(("retweeted_status.", ""), "extended_tweet.full_text", "full_text", "text"),
+        text=TWEET_TEXT,
         time=("created_at",),
         id=("id_str",),
         author=("user.screen_name",),

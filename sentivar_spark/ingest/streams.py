@@ -27,6 +27,7 @@ _MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\x28\xb5\x2f\xfd": "zstd", b"P
 _DAMAGE: Any = (
     EOFError,
     NotImplementedError,
+    OverflowError,
     OSError,
     zipfile.BadZipFile,
     isal_zlib.error,

@@ -1,5 +1,6 @@
 """A first look at each input file, before any cluster time is spent: its layout, or why it can't be read."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -17,17 +18,21 @@ from sentivar_spark.ingest.labels import label_mapping
 from sentivar_spark.ingest.layout import UNUSABLE_ALLOWANCE, Health, Layout
 from sentivar_spark.ingest.sniff import HEAD, sniff
 from sentivar_spark.ingest.sources import PROSE, SNAP, SOURCES, Fields, Source
-from sentivar_spark.ingest.times import infer_day_first
+from sentivar_spark.ingest.times import infer_date_order
 from sentivar_spark.settings import InputSettings, flag
 from sentivar_spark.store.storage import File, Location, list_files
 
+log = logging.getLogger("sentivar")
+
+EMPTY = "empty"
 RECORDS = 1000
 SAMPLE_BYTES = 2**23
 _DATA_NAME = re.compile(r"(?i)\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx?|gz|bz2|zst|xz|zip|7z|tar|avro|orc)$")
 _NOTE_NAME = re.compile(
-    r"(?i)^(_|~\$|readme|licen[cs]e)|\.(md|rst|html?|pdf|docx?|png|jpe?g|py|sh|toml|ya?ml|log|ipynb)$"
+    r"(?i)^(_[^.]*|~\$.*|(readme|licen[cs]e)(\.\w+)?)$|\.(html?|pdf|docx?|png|jpe?g|py|sh|toml|ya?ml|ipynb)$"
 )
 _TABLE_NAME = re.compile(r"(?i)\.(csv|tsv|xlsx)\b")
+_OWN_FILE = re.compile(r"(.*)/(runs/\d{8}T\d{6}Z-[0-9a-f]{6}|cache/[0-9a-f]{20})/")
 _UNKNOWN = Source("unknown", ())
 
 
@@ -35,15 +40,18 @@ class Skipped(NamedTuple):
     why: str
 
 
-def find_files(patterns: Iterable[str], apart_from: Iterable[Location] = ()) -> list[File]:
-    """Each file once, leaving out those that are, or lie in, the places `apart_from`."""
-    own = tuple(f"{place}/" for place in apart_from)
+def find_files(patterns: Iterable[str]) -> list[File]:
+    """Each file once. What Sentivar published is left out, unless it is all that a pattern names."""
     files: dict[str, File] = {}
     for pattern in patterns:
-        found = [file for file in list_files(pattern) if not f"{file.location}/".startswith(own)]
+        found = {str(file.location): file for file in list_files(pattern)}
         if not found:
             raise SentivarError(f"There is no file at {pattern}. Check the path, and put a glob in quotes.")
-        files |= {str(file.location): file for file in found}
+        outputs = {own[1] for name in found if (own := _OWN_FILE.match(name))}
+        published = {f"{output}/{name}" for output in outputs for name in ("summary.json", "report.html")}
+        files |= {
+            name: file for name, file in found.items() if name not in published and not _OWN_FILE.match(name)
+        } or found
     return [files[name] for name in sorted(files)]
 
 
@@ -59,9 +67,11 @@ def survey(file: Location, settings: InputSettings, alone: bool = False) -> list
                 layouts += _survey(file, sheet, settings, alone)
             except NoPostsError as error:
                 refusals.append(error)
+                if sheet is not None:
+                    log.info(f"Skipping the sheet {sheet} of {file}: {error}")
         if refusals and not layouts and (alone or _DATA_NAME.search(file.name)):
             raise refusals[0]
-    return layouts or Skipped("no posts in it" if refusals else "empty")
+    return layouts or Skipped(str(refusals[0]).partition(". ")[0] if refusals else EMPTY)
 
 
 def _survey(file: Location, sheet: str | None, settings: InputSettings, alone: bool) -> list[Layout]:
@@ -99,10 +109,10 @@ def _survey(file: Location, sheet: str | None, settings: InputSettings, alone: b
     _check_encoding(health, documents)
 
     posts = [(at, post) for at, document in sample for post in layout.fields(document) if isinstance(post, Fields)]
-    if settings.date_order:
-        layout = replace(layout, day_first=settings.date_order == "day-first")
-    elif settings.needs_times:
-        layout = replace(layout, day_first=_day_first(layout, [post.time for _, post in posts]))
+    if settings.needs_times:
+        layout = replace(
+            layout, date_order=settings.date_order or _date_order(layout, [post.time for _, post in posts])
+        )
     if source.label:
         layout = replace(layout, labels=_labels(layout, [post.label for _, post in posts], settings))
     for position, post in posts:
@@ -114,8 +124,10 @@ def _survey(file: Location, sheet: str | None, settings: InputSettings, alone: b
 
 
 def _is_prose(file: Location, format: Format) -> bool:
-    """Any text can be read as a table. One is prose unless its name or a plain header says otherwise."""
-    return isinstance(format, Csv) and not _TABLE_NAME.search(file.name) and not any(map(TEXT.is_plain, format.columns))
+    """Any text can be read as a table. One is prose unless its name, or a plain header of several columns, says not."""
+    if not isinstance(format, Csv) or _TABLE_NAME.search(file.name):
+        return False
+    return len(format.columns) < 2 or not any(map(TEXT.is_plain, format.columns))
 
 
 def _sample(layout: Layout) -> list[tuple[int, Any]]:
@@ -142,11 +154,11 @@ def _source(layout: Layout, documents: list[Any], settings: InputSettings) -> So
     if settings.needs_labels and "label" not in asked:
         asked["label"] = columns.label()
     if source is None:
-        text = asked.get("text") or columns.text()
+        text = (asked["text"],) if "text" in asked else columns.text()
         time = (asked.get("time") or columns.time(),) if dated else ()
         source = Source(
             "Excel" if layout.sheet else layout.format.name if layout.format else "Parquet",
-            text=(text,),
+            text=text,
             time=time,
             time_of_day=columns.time_of_day(*time) if dated else (),
             id=columns.optional(ID),
@@ -172,18 +184,18 @@ def _check_encoding(health: Health, documents: list[Any]) -> None:
         health.fail("bad_encoding")
 
 
-def _day_first(layout: Layout, times: list[str]) -> bool | None:
+def _date_order(layout: Layout, times: list[str]) -> str | None:
     try:
-        return infer_day_first(times, RECORDS)
+        return infer_date_order(times, RECORDS)
     except SentivarError:  # A file in order of time can stay below the 13th for a long while.
-        return infer_day_first((post.time for post in _every_post(layout)), RECORDS)
+        return infer_date_order((post.time for post in _every_post(layout)), RECORDS)
 
 
 def _labels(layout: Layout, labels: list[str], settings: InputSettings) -> dict[str, str]:
-    try:
-        return label_mapping(filter(None, labels), settings.label_map)
-    except SentivarError:  # A file in order of label shows only one at its start.
-        return label_mapping({post.label for post in _every_post(layout) if post.label}, settings.label_map)
+    seen = set(labels) - {""}
+    if len(seen) < 3 and not settings.label_map:  # A file in order of label doesn't show its scale at its start.
+        seen = {post.label for post in _every_post(layout)} - {""}
+    return label_mapping(seen, settings.label_map)
 
 
 def _every_post(layout: Layout) -> Iterator[Fields]:

@@ -52,6 +52,8 @@ class Target(NamedTuple):
 
 def parse_targets(targets: Iterable[str], exclusions: Iterable[str] = ()) -> list[Target]:
     """Targets from entries such as `apple` and `obama=obama,barack`."""
+    if isinstance(targets, str) or isinstance(exclusions, str):
+        raise TypeError("Targets and exclusions are lists of strings, not one string.")
     keywords, excluded = named_lists(targets), named_lists(exclusions)
     for name in excluded.keys() - keywords.keys():
         raise SentivarError(f"--exclude names {name!r}, which is not a target. {nearest(name, keywords)}")
@@ -67,7 +69,7 @@ def _plain(name: str, keywords: list[str]) -> tuple[str, ...]:
         raise SentivarError(
             f"The target {name!r} has an empty name or keyword, or one that is a URL. Write it as name=word,other word."
         )
-    return plain
+    return plain + tuple(mark + phrase.replace(" ", "") for phrase in plain if " " in phrase for mark in "#@")
 
 
 def _pattern(keywords: tuple[str, ...]) -> str:

@@ -11,6 +11,8 @@ from dateutil import parser
 from sentivar_spark.errors import SentivarError
 
 _EPOCH = re.compile(r"(\d{9,10})(?:\d{3}){0,2}(?:\.\d*)?")
+_COMPACT = re.compile(r"(20[012]\d[01]\d[0-3]\d)((?:\d\d){1,3})")  # As an epoch it would lie in 1976 or the 2030s.
+MIDNIGHT = re.compile(r"[ T]00:00(:00(\.0+)?)?$")
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d [+-]\d{4} \d{4}")
 _TIME_OF_DAY = re.compile(r"(?i)(?<!\d)\d{1,2}(:\d\d|\s*[ap]m\b)")
@@ -23,49 +25,51 @@ YEARS = range(1900, 2200)
 class AmbiguousDateError(SentivarError):
     def __init__(self, value: str) -> None:
         super().__init__(
-            f"its date {value!r} could be day-first or month-first. "
-            "Say which with --date-order day-first or --date-order month-first."
+            f"its date {value!r} can be read in more than one way. Say which with --date-order day-first, "
+            "month-first or year-first."
         )
 
 
-def parse_time(value: str, zone: tzinfo, day_first: bool | None) -> int | None:
+def parse_time(value: str, zone: tzinfo, order: str | None) -> int | None:
     """None if the value is no time. One that names no zone is read on the wall clock of `zone`."""
     value = value.strip()
+    if compact := _COMPACT.fullmatch(value):
+        value = f"{compact[1]}T{compact[2]}"
     if epoch := _EPOCH.fullmatch(value):
         return int(epoch[1])
     try:
         moment: datetime | None = datetime.fromisoformat(value)
     except ValueError:
-        moment = _parse_spelt_out(value, day_first) if 5 < len(value) < 80 else None
+        moment = _parse_spelt_out(value, order) if 5 < len(value) < 80 else None
     if moment is None or moment.year not in YEARS:
         return None
     return int((moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp() // 1)
 
 
 def is_time(value: str) -> bool:
-    return any(parse_time(value, UTC, day_first) is not None for day_first in (True, False))
+    return any(parse_time(value, UTC, order) is not None for order in ("day-first", "month-first", "year-first"))
 
 
 def has_time_of_day(value: str) -> bool:
-    return bool(_TIME_OF_DAY.search(value) or _EPOCH.fullmatch(value))
+    return bool(_TIME_OF_DAY.search(MIDNIGHT.sub("", value)) or _EPOCH.fullmatch(value))
 
 
 def is_time_of_day(value: str) -> bool:
     return bool(_TIME_OF_DAY.match(value.strip())) and not is_time(value)
 
 
-def infer_day_first(values: Iterable[str], patience: int) -> bool | None:
-    """Whether dates such as 03/04/2020 start with the day, as told by the first with a part above 12.
+def infer_date_order(values: Iterable[str], patience: int) -> str | None:
+    """The order of dates such as 03/04/2020, as told by the first that can be read in one order only.
 
     It is None if the first `patience` values have no such dates.
     """
     doubtful = None
     for seen, value in enumerate(values):
         if date := _NUMERIC_DATE.search(value):
-            first, second = int(date[1]), int(date[3])
-            if min(first, second) <= 12 < max(first, second) <= 31:
-                return first > 12
-            doubtful = doubtful or (value if first != second else None)
+            readings = _readings(date)
+            if len(readings) == 1:
+                return next(iter(readings))
+            doubtful = doubtful or (value if len(set(readings.values())) > 1 else None)
         elif seen >= patience and not doubtful:
             return None
     if doubtful:
@@ -73,17 +77,28 @@ def infer_day_first(values: Iterable[str], patience: int) -> bool | None:
     return None
 
 
+def _readings(date: re.Match[str], order: str | None = None) -> dict[str, str]:
+    """The date in ISO form, for each order in which it could be one. Unasked, only 21-03-04 is taken for year-first."""
+    first, second, third = int(date[1]), int(date[3]), int(date[4])
+    parts = {"day-first": (third, second, first), "month-first": (third, first, second)}
+    if len(date[4]) == 2 and (order == "year-first" or (date[2] == "-" and len(date[1]) == 2)):
+        parts["year-first"] = (first, second, third)
+    return {
+        name: f"{year + (0 if year > 99 else 2000 if year < 70 else 1900)}-{month:02}-{day:02}"
+        for name, (year, month, day) in parts.items()
+        if order in (None, name) and 1 <= month <= 12 and 1 <= day <= 31
+    }
+
+
 @lru_cache(maxsize=4096)
-def _parse_spelt_out(value: str, day_first: bool | None) -> datetime | None:
+def _parse_spelt_out(value: str, order: str | None) -> datetime | None:
     if date := _NUMERIC_DATE.search(value):
-        first, second, year = int(date[1]), int(date[3]), int(date[4])
-        if day_first is None and first != second and max(first, second) <= 12:
+        readings = set(_readings(date, order).values())
+        if len(readings) > 1:
             raise AmbiguousDateError(value)
-        day, month = (first, second) if (first > 12 if day_first is None else day_first) else (second, first)
-        if month > 12:
+        if not readings:
             return None
-        year += 0 if year > 99 else 2000 if year < 70 else 1900
-        value = f"{value[: date.start()]}{year}-{month:02}-{day:02}{value[date.end() :]}"
+        value = f"{value[: date.start()]}{readings.pop()}{value[date.end() :]}"
     with suppress(ValueError, OverflowError, KeyError, ArithmeticError):
         if _TWITTER.fullmatch(value):
             return datetime.strptime(value, "%a %b %d %H:%M:%S %z %Y")

@@ -70,7 +70,9 @@ def find_stories(foreground: pd.DataFrame, background: pd.DataFrame, method: Met
         return NOTHING
     evidence = Evidence.gather(foreground, background, collapse_copies=not method.as_paper)
     if not (evidence.foreground @ evidence.words).any():
-        return NOTHING
+        return Finding(
+            Account({at: Wording(text, [], [], []) for at, text in enumerate(method.candidates)}, {}, []), None
+        )
     if method.candidates:
         given, counter = fit_given(evidence, method)
         return Finding(Account(given, {}, []), counter)

@@ -16,7 +16,7 @@ from sentivar_spark.text.content import in_vocabulary
 from sentivar_spark.text.tokens import tokenise
 from sentivar_spark.text.vocabulary import incidence
 
-ENOUGH = 0.7  # Of the weight of a candidate's most telling word
+ENOUGH = 0.5  # Of the weight of a candidate's most telling word
 SHARE = 0.2  # The paper's threshold on γ
 LONG = 20  # Content words
 FEWEST_TEXTS = 5

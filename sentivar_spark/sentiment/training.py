@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.ingest.formats import Unusable
-from sentivar_spark.ingest.layout import Layout
+from sentivar_spark.ingest.layout import Health, Layout
 from sentivar_spark.ingest.plan import plan
+from sentivar_spark.ingest.sources import Fields
 from sentivar_spark.ingest.streams import blamed_on
 from sentivar_spark.ingest.survey import find_files
 from sentivar_spark.sentiment import SENTIMENTS, maxent, models
@@ -63,6 +64,8 @@ def train(settings: TrainSettings) -> Trained:
         raise SentivarError(
             f"There are {len(keys)} different labelled posts, and training needs {FEWEST_POSTS}. Label more."
         )
+    if len(set(labels)) < 2:
+        raise SentivarError(f"Every post is {posts['label'].iloc[0]}. Check --label-column and --label-map.")
     fold = np.random.default_rng(settings.seed).permutation(len(keys))[copy] % FOLDS
 
     def fit(chosen: np.ndarray, penalty: float) -> np.ndarray:
@@ -90,7 +93,7 @@ def _is_model(path: str) -> bool:
 
 def _read(settings: TrainSettings) -> tuple[pd.DataFrame, dict[str, int]]:
     """The labelled posts, and how many records were dropped for each reason."""
-    files = find_files(settings.input, apart_from=[Location.of(settings.output)])
+    files = [file for file in find_files(settings.input) if str(file.location) != str(Location.of(settings.output))]
     layouts = (layout for _, own in plan(files, settings, alone=len(files) == 1).layouts for layout in own)
     rows = list(islice(chain.from_iterable(map(_rows, layouts)), MOST_POSTS + 1))
     if len(rows) > MOST_POSTS:
@@ -100,11 +103,14 @@ def _read(settings: TrainSettings) -> tuple[pd.DataFrame, dict[str, int]]:
 
 
 def _rows(layout: Layout) -> Iterator[tuple[str | None, str | None, str | None]]:
+    health = Health()
     with blamed_on(layout):
-        for post in layout.records():
-            if isinstance(post, Unusable):
-                yield None, None, post.reason
-            elif isinstance(meaning := layout.interpret(post), Unusable):
+        for number, post in enumerate(layout.records(), 1):
+            health.seen = number
+            meaning = post if isinstance(post, Unusable) else layout.interpret(post)
+            if isinstance(meaning, Unusable):
+                health.note(number, meaning)
                 yield None, None, meaning.reason
-            else:
+            elif isinstance(post, Fields):
                 yield post.text, meaning[1], None if post.text.strip() else "empty"
+        health.check()

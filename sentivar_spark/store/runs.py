@@ -32,10 +32,6 @@ class Output:
         if self.report.exists() and REPORT_MARK not in self.report.read_bytes():
             raise _foreign(self.report)
 
-    @property
-    def own_places(self) -> list[Location]:
-        return [self.summary, self.report, self.cache, self.runs]
-
     @contextmanager
     def new_run(self) -> Iterator["Run"]:
         """A run that fails before it is published leaves nothing behind."""

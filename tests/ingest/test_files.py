@@ -14,7 +14,7 @@ import pytest
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.ingest.streams import zstd
 from sentivar_spark.ingest.survey import Skipped, find_files, survey
-from sentivar_spark.settings import RunSettings
+from sentivar_spark.settings import InputSettings, RunSettings
 from sentivar_spark.store.storage import Location
 from tests.ingest.reading import Reading, snap
 
@@ -146,7 +146,7 @@ def test_a_number_id_comes_out_digit_for_digit_and_half_an_emoji_is_no_trouble(t
     [
         ("review_title,review_body,PostDate,other", "text from 'review_body', time from 'PostDate'"),
         ("renderedContent,content,user_created_at,created_at", "text from 'content', time from 'created_at'"),
-        ("text,full_text,post_created,user_created", "text from 'full_text', time from 'post_created'"),
+        ("text,full_text,post_created,user_created", "text from 'full_text' / 'text', time from 'post_created'"),
         ("quoted_text,Tweet,POSTDATE,x", "text from 'Tweet', time from 'POSTDATE'"),
     ],
 )
@@ -178,8 +178,8 @@ def test_a_refusal_names_the_file_and_the_cause(tmp_path, content, message):
 
 
 def test_a_record_past_the_limit_is_refused(tmp_path):
-    with pytest.raises(SentivarError, match="over 64 MB"):
-        Reading(tmp_path / "a", gzip.compress(lines(POSTS) + b'{"text": "' + b"x" * 2**27, compresslevel=1))
+    with pytest.raises(SentivarError, match="over 32 MB"):
+        Reading(tmp_path / "a", gzip.compress(lines(POSTS) + b'{"text": "' + b"x" * 2**26, compresslevel=1))
 
 
 def test_the_users_columns_and_encoding_are_taken(tmp_path):
@@ -206,6 +206,7 @@ def test_a_few_broken_bytes_cost_only_their_own_records(tmp_path):
         ("a.txt", "total number:0\n"),
         ("README.md", "date,text\n2020-01-01,an example"),
         ("notes.txt", "Collected in May, by the team.\nAsk before sharing.\n"),
+        ("notes.txt", "Notes on the tweets\nAsk before sharing.\n"),
         ("SHA256SUMS", "0f3a9c  a.csv\n77b2e1  b.csv\n"),
     ],
 )
@@ -215,17 +216,51 @@ def test_empty_files_and_notes_are_skipped(tmp_path, name, content):
 
 
 def test_paths_are_files_folders_globs_or_uris(tmp_path):
-    for name in ("a/1.csv", "a/b/2.csv", "a/.git/3.csv", "c[1].csv", "out/runs/4.csv"):
+    published = ("out/runs/20200101T000000Z-00abcd/posts/4.parquet", "out/summary.json")
+    for name in ("a/1.csv", "a/runs/2.csv", "a/.git/3.csv", "c[1].csv", *published):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
 
     def names(*patterns):
-        return [file.location.name for file in find_files(patterns, [Location.of(f"{tmp_path}/out/runs")])]
+        return [file.location.name for file in find_files(patterns)]
 
     assert names(f"{tmp_path}/a", f"{tmp_path}/a/1.csv") == names(f"file://{tmp_path}/a") == ["1.csv", "2.csv"]
     assert names(f"{tmp_path}/*/*.csv") == ["1.csv"]
     assert names(f"{tmp_path}/c[1].csv") == ["c[1].csv"]
     assert names(str(tmp_path)) == names(f"{tmp_path}/**/*.csv") == ["1.csv", "2.csv", "c[1].csv"]
+    assert names(f"{tmp_path}/out/runs/*/posts") == ["4.parquet"]
+
+
+@pytest.mark.parametrize("name", ["licensed_tweets.csv", "_b.csv", "stream.log"])
+def test_data_is_read_whatever_its_name(tmp_path, name):
+    (tmp_path / name).write_bytes(lines(POSTS))
+    assert len(survey(Location.of(str(tmp_path / name)), RunSettings(input=(), target=(), output=""))) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.csv", "review,product\nit broke,cable\nGood body,Screen text\n", ["it broke", "Good body"]),
+        ("a.csv", "text,type,source\nit broke,review,user\nit works,review,user\n", ["it broke", "it works"]),
+        ("a.csv", 'text\nbad, very\n"good, too"\nso, so\n', ["bad, very", "good, too", "so, so"]),
+        ("a.txt", "love it\nReview\nso slow\n", ["love it", "Review", "so slow"]),
+    ],
+)
+def test_with_no_times_a_row_of_column_like_words_is_still_a_post(tmp_path, name, content, texts):
+    (tmp_path / name).write_text(content)
+    (layout,) = survey(Location.of(str(tmp_path / name)), InputSettings(), alone=True)
+    assert [post.text for post in layout.records()] == texts
+
+
+def test_a_source_is_not_taken_for_granted_where_its_text_has_another_name(tmp_path):
+    assert Reading(tmp_path / "a", "subreddit,created_utc,author,text\nphones,1600000000,ann,nimbo\n").texts == [
+        "nimbo"
+    ]
+
+
+def test_tweets_with_no_id_still_give_their_fullest_text(tmp_path):
+    posts = [{"date": "2020-01-01", name: f"nimbo {name}"} for name in ("text", "full_text")]
+    assert Reading(tmp_path / "a", lines(posts)).texts == ["nimbo text", "nimbo full_text"]
 
 
 @pytest.mark.parametrize(
@@ -247,3 +282,10 @@ def test_labels_that_users_have(tmp_path, labels, mapping):
 def test_labels_of_zero_and_one_are_not_guessed_at(tmp_path):
     with pytest.raises(SentivarError, match="--label-map"):
         Reading(tmp_path / "a", "date,text,label\n2020-01-01,nimbo,0\n2020-01-01,nimbo,1\n", label_column="label")
+
+
+def test_a_file_in_order_of_label_is_not_judged_by_its_start(tmp_path):
+    with pytest.raises(SentivarError, match="--label-map"):
+        Reading(
+            tmp_path / "a", "date,text,label\n" + "2020-01-01,a,4\n" * 1200 + "2020-01-01,a,0\n", label_column="label"
+        )

@@ -27,12 +27,14 @@ def test_what_is_a_duplicate(spark):
         (7, None, "cy", 11, "both", "nimbo", 1),
         (8, None, None, 10, "one", "nimbo", 1),
         (9, None, None, 10, "one", "nimbo", 1),
+        (10, None, "cy", None, "undated", "nimbo", 1),
+        (11, None, "cy", None, "undated", "nimbo", 1),
     ]
     records = sifted(spark, rows)
     expected = [("a.csv", 3, "duplicate", "one"), ("a.csv", 6, "duplicate", "both")]
     expected = spark.createDataFrame(expected, "file string, position long, reason string, text string")
     assert_df_equality(rejects(records), expected, ignore_row_order=True, ignore_nullable=True)
-    assert count_records(records) == {"read": 9, "kept": 7, "dropped": {"duplicate": 2}}
+    assert count_records(records) == {"read": 11, "kept": 9, "dropped": {"duplicate": 2}}
 
 
 def test_since_and_until_are_whole_days_in_the_zone(spark):

@@ -22,7 +22,7 @@ from sentivar_spark.text.tokens import tokenise
         ("$aapl", ["buy $AAPL"], ["aapl", "$aaplx"]),
         ("o'brien", ["O'Brien", "O’Brien", "O&#39;Brien"], ["brien"]),
         ("beyoncé", ["BEYONCÉ", "Beyonce\u0301", "beyonc&eacute;"], ["beyonc", "beyoncée"]),
-        ("new york", ["New  York", "new\nyork"], ["new yorker", "york new"]),
+        ("new york", ["New  York", "new\nyork", "#NewYork"], ["new yorker", "york new"]),
         ("a.b(c", ["a.b(c"], ["axb(c"]),
         ("東京", ["今日は東京です"], ["京東"]),
     ],

@@ -28,6 +28,7 @@ from tests.ingest.reading import Reading, snap
         ("11/23/2023 8:30:00 PM", "2023-11-23 20:30:00"),
         ("23.11.23 08:30", "2023-11-23 08:30:00"),
         ("2023/03/04", "2023-03-04 00:00:00"),
+        ("202303041010", "2023-03-04 10:10:00"),
         ("20230304", "2023-03-04 00:00:00"),
     ],
 )
@@ -39,12 +40,12 @@ def test_spellings(value, expected):
     "value", ["n/a", "", "5", "May 2020", "8:30:00 AM", "2020-02-30", "1 May 2020 10:00 XYZ", "0001-01-01"]
 )
 def test_what_is_no_time(value):
-    assert parse_time(value, UTC, True) is None
+    assert parse_time(value, UTC, "day-first") is None
 
 
-@given(st.text("0123456789 -/:.+TZaMy", max_size=30), st.booleans())
-def test_nothing_crashes_the_parser(value, day_first):
-    seconds = parse_time(value, ZoneInfo("America/New_York"), day_first)
+@given(st.text("0123456789 -/:.+TZaMy", max_size=30), st.sampled_from(["day-first", "month-first", "year-first"]))
+def test_nothing_crashes_the_parser(value, order):
+    seconds = parse_time(value, ZoneInfo("America/New_York"), order)
     assert seconds is None or -3e9 < seconds < 1e10
 
 
@@ -86,3 +87,15 @@ def test_one_bad_time_is_counted_and_many_fail_the_file(tmp_path):
     ]
     with pytest.raises(SentivarError, match=r"bad_time.*n/a"):
         Reading(tmp_path / "b", "created_at,text\n" + good * 1500 + bad * 1000)
+
+
+def test_a_date_that_may_start_with_its_year_needs_the_option(tmp_path):
+    with pytest.raises(SentivarError, match="--date-order"):
+        Reading(tmp_path / "a", "date,text\n21-03-04,nimbo\n21-03-15,tea\n")
+    assert Reading(tmp_path / "a", date_order="year-first").times == ["2021-03-04 00:00:00"]
+
+
+def test_a_date_at_midnight_takes_the_time_beside_it(tmp_path):
+    assert Reading(tmp_path / "a", "Date,Time,Text\n2020-01-01 00:00:00,08:30:00,nimbo\n").times == [
+        "2020-01-01 08:30:00"
+    ]

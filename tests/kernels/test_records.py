@@ -13,7 +13,7 @@ def blocks(*pieces):
 
 
 def found(kernel, data, *arguments):
-    starts = np.empty(len(data) + 2, np.int64)
+    starts = np.empty(len(data) + 2, np.int32)
     return starts[: kernel(np.frombuffer(bytearray(data), np.uint8), *arguments, starts)].tolist()
 
 
