@@ -73,6 +73,7 @@ REASONS = _schema(
     authors=_COUNT,
     top_author_share=_NUMBER,
     few_authors=pa.bool_(),
+    top_text_share=_NUMBER,
     copies=pa.bool_(),
     began=_TIME,
     peak=_TIME,

@@ -41,6 +41,7 @@ def fit_facets(during: pd.DataFrame, before: pd.DataFrame, seed: int) -> tuple[l
         return [], None
     count = int(np.clip(len(evidence.texts) // TEXTS_PER_FACET, 1, TSM.facets))
     model = TSM(count, seed=seed).fit_encoded(evidence.corpus, stems, feelings)
-    words = top_words(model.facet_words, spellings, min(WORDS, int((feelings == 0).sum())))
+    lift = np.log(np.maximum(model.facet_words / model.mixture.background, 1))  # Words that every facet has name none.
+    words = top_words(model.facet_words * lift, spellings, min(WORDS, int((feelings == 0).sum())))
     facets = [Facet(*facet) for facet in zip(words, *model.facet_sentiments.T.tolist(), strict=True)]
     return facets, FacetScorer(stems, model.mixture.words, model.mixture.background, count)

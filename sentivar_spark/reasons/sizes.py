@@ -55,7 +55,7 @@ def sized_reasons(account: Account, counts: Counts, method: Method) -> list[dict
 
 def is_confirmed(variation: pd.Series, reasons: list[dict[str, Any]]) -> bool:
     """A shift that might be an everyday swing is real if many people's new talk accounts for most of it."""
-    points = sum(reason["points"] for reason in reasons if not (reason["copies"] or reason["few_authors"]))
+    points = sum(reason["points"] * (1 - reason["top_text_share"]) for reason in reasons if not reason["few_authors"])
     return bool(variation["sure"] or points >= CONFIRMING * variation["points"])
 
 
@@ -107,6 +107,7 @@ def _reason(story: int, account: Account, counts: Counts) -> dict[str, Any]:
         "authors": authors.distinct if authors else None,
         "top_author_share": authors.top / posts[1] if authors else None,
         "few_authors": bool(authors and 2 * authors.leading > posts[1]),
+        "top_text_share": voices["during", "copy"].top / posts[1] if posts[1] else None,
         "copies": bool(posts[1] > 1 and 2 * voices["during", "copy"].top > posts[1]),
         "angles": sorted(angles, key=lambda angle: -angle["posts"]),
     }

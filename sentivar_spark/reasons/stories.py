@@ -115,6 +115,12 @@ def _same_words(evidence: Evidence, belongs: np.ndarray) -> np.ndarray:
 
 
 def _is_medley(shares: np.ndarray, related: np.ndarray) -> bool:
-    """Whether two unrelated subjects hold most of this one, as when it grew from a word that two events share."""
-    is_part = (shares > SMALLEST_PART) & (shares < 1 - SMALLEST_PART)
-    return bool((np.outer(is_part, is_part) & ~related & (shares[:, None] + shares > MEDLEY)).any())
+    """Whether unrelated subjects hold most of this one, as when it grew from a word that several events share."""
+    parts = [part for part in np.argsort(-shares, kind="stable") if SMALLEST_PART < shares[part] < 1 - SMALLEST_PART]
+    for first in range(len(parts)):  # The largest part may be a medley too, and so related to all the rest.
+        apart: list[int] = []
+        for part in parts[first:]:
+            apart += [] if related[part, apart].any() else [part]
+        if len(apart) > 1 and shares[apart].sum() > MEDLEY:
+            return True
+    return False

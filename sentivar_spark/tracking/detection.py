@@ -12,7 +12,7 @@ FALSE_ALARMS = 0.005  # The share of calm buckets that may open a variation, ove
 FEWEST_POSTS = 20
 FEWEST_BUCKETS = 3
 SMALLEST_RISE, SMALLEST_DOUBTFUL_RISE = 0.03, 0.08
-RAISED, BEYOND_SAMPLING = 2.0, 3.0  # Standard errors
+RAISED, DOUBTFUL, BEYOND_SAMPLING = 2.0, 1.5, 3.0  # Standard errors
 REACH = 4  # In cycles: how old a baseline's buckets may be.
 PAPER_RISE = 1.5
 
@@ -44,7 +44,7 @@ def detect(curve: Curve) -> Iterator[Shift]:
             shift = _measured(baseline, shift._replace(during=[*shift.during, bucket]))
             baseline.learn(bucket, calm, is_calm=False)
             continue
-        if shift and shift.is_sure and len(shift.during) == curve.cycle:
+        if shift and shift.is_sure and (len(shift.during) == curve.cycle or _jumps(baseline, shift, bucket)):
             former, calm = calm, shift.during
         calm, former = (_recent(curve, buckets, bucket) for buckets in (calm, former))
         new = _opened(baseline, bucket, calm)
@@ -97,7 +97,7 @@ def _opened(baseline: Baseline, bucket: int, before: list[int]) -> Shift | None:
     scores = baseline.scores(bucket, before)
     sure = (scores > stdtrit(baseline.freedom, 1 - FALSE_ALARMS / 3)) & (rises >= SMALLEST_RISE)
     doubtful = (
-        (scores > RAISED)
+        (scores > DOUBTFUL)
         & (baseline.sampling_scores(bucket, before) > BEYOND_SAMPLING)
         & (rises >= SMALLEST_DOUBTFUL_RISE)
     )
@@ -110,8 +110,19 @@ def _is_next(curve: Curve, shift: Shift, bucket: int) -> bool:
     return curve.places[bucket] - curve.places[shift.during[-1]] <= 2 and len(shift.during) < curve.cycle
 
 
+def _jumps(baseline: Baseline, shift: Shift, bucket: int) -> bool:
+    """Whether a new event comes on top of a shift that has lasted, and makes that shift its baseline."""
+    jump = _opened(baseline, bucket, shift.during)
+    return jump is not None and jump.is_sure and jump.sentiment == shift.sentiment
+
+
 def _goes_on(baseline: Baseline, shift: Shift, bucket: int) -> bool:
     other = _opened(baseline, bucket, shift.before)
     is_overtaken = other is not None and other.is_sure and other.sentiment != shift.sentiment
     is_raised = baseline.scores(bucket, shift.before)[shift.sentiment] > RAISED
-    return _is_next(baseline.curve, shift, bucket) and is_raised and not is_overtaken
+    return (
+        _is_next(baseline.curve, shift, bucket)
+        and is_raised
+        and not is_overtaken
+        and not _jumps(baseline, shift, bucket)
+    )

@@ -35,6 +35,11 @@ def test_a_lasting_change_is_one_variation_and_so_is_a_long_one_that_ends():
     assert found(curve([USUAL] * 14 + [ANGRY] * 12 + [USUAL] * 12)) == [(0, list(range(14, 21)))]
 
 
+def test_an_event_on_top_of_a_lasting_shift_is_a_variation_of_its_own():
+    shares = [USUAL] * 14 + [ANGRY] * 4 + [(0.85, 0.1, 0.05)] + [ANGRY] * 3
+    assert found(curve(shares)) == [(0, [14, 15, 16, 17]), (0, [18])]
+
+
 def test_before_leaves_out_an_earlier_variation():
     first, second = detect(curve([USUAL] * 14 + [ANGRY] + [USUAL] * 3 + [ANGRY]))
     assert (first.during, second.during, second.before) == ([14], [18], [10, 11, 12, 13, 15, 16, 17])
