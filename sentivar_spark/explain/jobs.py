@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame, SparkSession, Window
+from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
@@ -56,7 +56,8 @@ def fit_variations(windowed: DataFrame, tasks: int, method: Method) -> DataFrame
 
 def assign(windowed: DataFrame, fits: DataFrame, variations: pd.DataFrame) -> DataFrame:
     """Each part of a variation's posts meets a copy of its fit."""
-    parts = _by_variation(variations, _parts(variations))
+    counts = zip(variations["variation"], _parts(variations).tolist(), strict=True)
+    parts = F.create_map(*(F.lit(value) for pair in counts for value in pair))[F.col("variation")]
     copies = fits.select("variation", "scorers", F.explode(F.sequence(F.lit(0).cast("long"), parts - 1)).alias("part"))
     return (
         windowed.drop("task", "draw")
@@ -68,10 +69,6 @@ def assign(windowed: DataFrame, fits: DataFrame, variations: pd.DataFrame) -> Da
 
 def _parts(variations: pd.DataFrame) -> pd.Series:
     return (variations["posts_before"] + variations["posts_during"]) // PART + 1
-
-
-def _by_variation(variations: pd.DataFrame, values: pd.Series) -> Column:
-    return F.lit(values.tolist())[F.array_position(F.lit(variations["variation"].tolist()), F.col("variation")) - 1]
 
 
 def _windows(spark: SparkSession, variations: pd.DataFrame) -> DataFrame:
@@ -92,5 +89,5 @@ def _windows(spark: SparkSession, variations: pd.DataFrame) -> DataFrame:
     # Spark sends a key to the partition that its hash names, so each gets the first key that hashes to its place.
     tasks = len(variations)
     places = F.transform(F.sequence(F.lit(1), F.lit(40 * tasks)), lambda key: F.pmod(F.hash(key), F.lit(tasks)))
-    task = F.array_position(places, F.col("place").cast("int")).cast("int")
+    task = F.call_function("array_position", places, F.col("place").cast("int")).cast("int")
     return distribute(spark, pa.Table.from_pylist(rows)).withColumn("task", task).drop("place")

@@ -55,8 +55,8 @@ def sized_reasons(account: Account, counts: Counts, method: Method) -> list[dict
 
 def is_confirmed(variation: pd.Series, reasons: list[dict[str, Any]]) -> bool:
     """A shift that might be an everyday swing is real if many people's new talk accounts for most of it."""
-    points = sum(reason["points"] * (1 - reason["top_text_share"]) for reason in reasons if not reason["few_authors"])
-    return bool(variation["sure"] or points >= CONFIRMING * variation["points"])
+    points = (reason["points"] * (1 - reason["top_text_share"]) for reason in reasons if not reason["few_authors"])
+    return bool(variation["sure"] or sum(points) >= CONFIRMING * variation["points"])
 
 
 def faded_subjects(account: Account, counts: Counts) -> list[dict[str, Any]]:

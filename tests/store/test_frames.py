@@ -14,7 +14,7 @@ def test_small_items_share_a_task_and_large_ones_get_their_own(spark):
 
     def tasks(sizes):
         numbers = frames.fan_out(spark, range(len(sizes)), sizes, read, SCHEMA)
-        return list(numbers.selectExpr("count(distinct number)", "count(distinct spark_partition_id())").collect()[0])
+        return numbers.selectExpr("number", "spark_partition_id()").toPandas().nunique().tolist()
 
     assert tasks([100] * 1000) == [1000, 1]
     assert tasks([2**30] * 3) == [3, 3]
