@@ -10,6 +10,8 @@ _HOMES = {
     "sentiment_series": "tracking.series",
     "find_variations": "stages",
     "find_reasons": "stages",
+    "find_facets": "stages",
+    "open_run": "results",
     "label_texts": "sentiment.labeller",
     "SentivarError": "errors",
 }

@@ -1,7 +1,9 @@
 """The `sentivar` command. Spark and the models are imported only once there is work for them."""
 
 import logging
-import re
+import os
+import sys
+import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -9,15 +11,23 @@ import click
 import msgspec
 
 from sentivar_spark import settings
-from sentivar_spark.errors import SentivarError
+from sentivar_spark.errors import RunError, SentivarError, without_secrets
+from sentivar_spark.report.printable import printable
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+PIPED_PAUSE = 15  # Seconds between counts, where they can't overwrite one another
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="sentivar")
 def main() -> None:
-    """When did public sentiment toward something shift, and why?"""
+    """When did public sentiment toward something shift, and why?
+
+    \b
+    sentivar demo
+    sentivar run --input tweets.csv --target apple --output out
+
+    The exit status is 1 if the run failed, 2 for a wrong option or setting, and 3 for input that can't be used.
+    """
 
 
 def command(kind: type[settings.Settings]) -> Callable[[Callable[[settings.Settings], Iterable[str]]], click.Command]:
@@ -28,11 +38,13 @@ def command(kind: type[settings.Settings]) -> Callable[[Callable[[settings.Setti
             _show_progress()
             try:
                 for line in function(settings.load(kind, config, flags)):
-                    click.echo(_printable(line))
-            except SentivarError as error:
-                raise click.ClickException(_printable(str(error))) from None
-            except (FileExistsError, NotADirectoryError, PermissionError) as error:
-                raise click.ClickException(_printable(f"{error}. Check --output.")) from None
+                    click.echo(printable(line))
+            except (SentivarError, OSError) as error:
+                if os.environ.get("SENTIVAR_TRACE"):
+                    raise
+                failure = click.ClickException(printable(without_secrets(str(error))))
+                failure.exit_code = getattr(error, "status", RunError.status)  # type: ignore[misc]
+                raise failure from None
 
         fields = sorted(msgspec.structs.fields(kind), key=lambda field: not field.required)
         config = click.Option(["--config"], metavar="FILE", help="A TOML file with any of these. A flag beats it.")
@@ -55,14 +67,18 @@ def _option(field: msgspec.structs.FieldInfo) -> click.Option:
     )
 
 
-def _printable(text: str) -> str:
-    """Posts and file names must not steer the terminal."""
-    return _CONTROL.sub("\ufffd", text)
-
-
 class _Progress(logging.Handler):
+    """On a terminal a passing count is overwritten by the next line. Piped, there are plain lines, and fewer."""
+
+    printed = 0.0
+
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(_printable(record.getMessage()), err=True)
+        line, is_passing = printable(record.getMessage()), getattr(record, "passing", False)
+        if sys.stderr.isatty():
+            click.echo(f"\r\x1b[K{line}" + "\r" * is_passing, nl=not is_passing, err=True)
+        elif not is_passing or time.monotonic() - self.printed > PIPED_PAUSE:
+            self.printed = time.monotonic()
+            click.echo(line, err=True)
 
 
 def _show_progress() -> None:
@@ -77,17 +93,24 @@ def run(options: settings.RunSettings) -> Iterable[str]:
 
     \b
     sentivar run --input tweets/ --target obama=obama,barack --target apple --output out
-    sentivar run --config conf/paper-study.toml --until 2009-07-31
+    sentivar run --config conf/paper-study.toml --input snap/ --until 2009-07-31
     """
-    return _run(options)
+    from sentivar_spark import pipeline
+
+    return _findings(pipeline.run(options), options.output)
 
 
-@command(settings.DemoSettings)
-def demo(options: settings.DemoSettings) -> Iterable[str]:
-    """Run the main job on generated tweets with planted events."""
-    from sentivar_spark.demo.tweets import write_demo
+@command(settings.FacetSettings)
+def facets(options: settings.FacetSettings) -> Iterable[str]:
+    """Find which aspects people praise or criticise, in posts with or without dates.
 
-    return _run(write_demo(options))
+    \b
+    sentivar facets --input reviews.csv --output out
+    sentivar facets --input tweets/ --target iphone --facet battery=battery,charge --facet screen --output out
+    """
+    from sentivar_spark import faceting
+
+    return _findings(faceting.facets(options), options.output)
 
 
 @command(settings.CompareSettings)
@@ -98,9 +121,22 @@ def compare(options: settings.CompareSettings) -> Iterable[str]:
     sentivar compare --foreground papers/2012 --background papers/2009 --output out
     """
     from sentivar_spark import comparison
-    from sentivar_spark.report.terminal import differences
 
-    return [*differences(comparison.compare(options)), _report_line(options.output)]
+    return _findings(comparison.compare(options), options.output)
+
+
+@command(settings.ExportSettings)
+def export(options: settings.ExportSettings) -> Iterable[str]:
+    """Write all the posts of a reason to a CSV file.
+
+    \b
+    sentivar export --results out --variation 3f9c2a71d04e --reason 1 --output posts.csv
+    """
+    from sentivar_spark.report.sentences import plural
+    from sentivar_spark.results import open_run
+
+    posts = open_run(options.results).export(options.output, options.variation, options.reason)
+    return [f"Wrote {plural(posts, 'post')} to {without_secrets(options.output)}"]
 
 
 @command(settings.TrainSettings)
@@ -113,17 +149,36 @@ def train(options: settings.TrainSettings) -> Iterable[str]:
     from sentivar_spark.report.terminal import scores
     from sentivar_spark.sentiment import training
 
-    return [*scores(training.train(options)), f"Model: {options.output}"]
+    return [*scores(training.train(options)), f"Model: {without_secrets(options.output)}"]
 
 
-def _run(options: settings.RunSettings) -> Iterable[str]:
+@command(settings.SplitSettings)
+def split(options: settings.SplitSettings) -> Iterable[str]:
+    """Rewrite large compressed files as many small ones, once, so that every core can scan them.
+
+    \b
+    sentivar split --input 'snap/*.txt.gz' --output snap-parts
+    """
+    from sentivar_spark import splitting
+
+    return [f"Wrote {splitting.split(options):,} parts to {without_secrets(options.output)}"]
+
+
+@command(settings.DemoSettings)
+def demo(options: settings.DemoSettings) -> Iterable[str]:
+    """Run the main job on generated tweets with planted events.
+
+    \b
+    sentivar demo --tweets 1000000 --output demo
+    """
     from sentivar_spark import pipeline
+    from sentivar_spark.demo.tweets import write_demo
+
+    return _findings(pipeline.run(write_demo(options)), options.output)
+
+
+def _findings(summary: dict[str, Any], output: str) -> Iterable[str]:
     from sentivar_spark.report.terminal import findings
-
-    return [*findings(pipeline.run(options)), _report_line(options.output)]
-
-
-def _report_line(output: str) -> str:
     from sentivar_spark.store.storage import Location
 
-    return f"Report: {Location.of(output) / 'report.html'}"
+    return [*findings(summary), f"Report: {Location.of(output) / 'report.html'}"]

@@ -1,35 +1,24 @@
 """The comparing job: what one collection has that another lacks (Tan et al. 2014, sections 4.4 and 4.5)."""
 
-import logging
 from datetime import UTC, datetime
-from functools import reduce
 from typing import Any
 
-import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sentivar_spark import tables
-from sentivar_spark.errors import SentivarError
-from sentivar_spark.explain.explanation import explain
-from sentivar_spark.ingest import posts as ingest
-from sentivar_spark.ingest.plan import Plan, plan
-from sentivar_spark.ingest.splits import split_file
+from sentivar_spark.errors import RunError, SentivarError, UsageError
+from sentivar_spark.explain.explanation import Assignments, Explainer
+from sentivar_spark.explain.groups import fit_and_count
 from sentivar_spark.ingest.streams import blamed_on
-from sentivar_spark.ingest.survey import find_files
 from sentivar_spark.ingest.targets import Target
+from sentivar_spark.intake import Intake
+from sentivar_spark.job import Sifted, Summary, run_job
 from sentivar_spark.reasons.method import Method
-from sentivar_spark.report.page import render_comparison
-from sentivar_spark.report.summary import summarise_comparison
+from sentivar_spark.report.summary import listed_fits, records_by
 from sentivar_spark.sentiment.labeller import Labeller
-from sentivar_spark.sentiment.udf import label_records
-from sentivar_spark.session import spark_session
 from sentivar_spark.settings import CompareSettings
-from sentivar_spark.store import frames
-from sentivar_spark.store.runs import Output
 from sentivar_spark.store.storage import Location
 
-log = logging.getLogger("sentivar")
 MOST_CANDIDATES = 200
 
 # The collections are explained as one variation, in which each is a day and every post has the one sentiment.
@@ -37,42 +26,33 @@ _DAYS = {"background": datetime(1970, 1, 1, tzinfo=UTC), "foreground": datetime(
 _SAME = {"target": "", "sentiment": "any"}
 
 
-def compare(settings: CompareSettings) -> dict[str, Any]:
+def compare(settings: CompareSettings) -> Summary:
     """Publish a comparison in the output folder, and give its summary."""
     method = Method(settings.seed, settings.method == "paper", is_comparison=True, candidates=_candidates(settings))
-    output = Output(settings.output)
-    files = {side: find_files(getattr(settings, side)) for side in _DAYS}
-    plans = {side: plan(files[side], settings, alone=len(files[side]) == 1) for side in _DAYS}
 
-    with spark_session() as spark, output.new_run() as run:
-        log.info("Reading both collections")
-        records = reduce(DataFrame.unionByName, (_records(spark, side, plans[side]) for side in _DAYS))
-        sifted = run.stage(ingest.sift(records), tables.SIFTED)
-        posts = ingest.kept_posts(sifted)
-        sizes = dict.fromkeys(_DAYS, 0) | dict(map(tuple, posts.groupBy("target").count().collect()))
+    def intakes(cache: Location) -> list[Intake]:
+        """Each side is a target that every text mentions, so a duplicate is never looked for across them."""
+        labellers = {side: Labeller((Target(side, ()),), is_given=True) for side in _DAYS}
+        return [Intake(getattr(settings, side), settings, labellers[side], cache) for side in _DAYS]
+
+    def analyse(sifted: Sifted) -> Summary:
+        sizes = dict.fromkeys(_DAYS, 0) | records_by("target", sifted.kept)
         for side in (side for side, size in sizes.items() if not size):
             raise SentivarError(f"The {side} has no texts. Check --{side}.")
-
-        log.info("Comparing them")
         day = F.when(F.col("target") == "foreground", _DAYS["foreground"]).otherwise(_DAYS["background"])
-        placed = posts.withColumns({"time": day, **{name: F.lit(value) for name, value in _SAME.items()}})
-        explanation = explain(placed, _variation(sizes), run.stage, method)
-        frames.save(explanation.assignments, run.folder / "assignments", tables.COMPARED["assignments"])
-        frames.save(ingest.rejects(sifted), run.folder / "rejects", tables.REJECTS)
-        small = {name: explanation.tables[name].select(tables.COMPARED[name].names) for name in ("reasons", "topics")}
-        for name, table in small.items():
-            frames.save_small(table, run.folder / name)
+        posts = sifted.posts.withColumns({"time": day, **{name: F.lit(value) for name, value in _SAME.items()}})
+        assignments = Assignments(sifted.run.folder / "assignments", tables.COMPARED_ASSIGNMENTS, sifted.run.scratch)
+        explainer = Explainer({"": _variation(sizes)}, method, assignments=assignments)
+        with sifted.progress.stage("explain", "Comparing the collections", "fitted") as gauges:
+            shelf = sifted.shelf({"": (method, [sifted.digest(side) for side in _DAYS])}, gauges)
+            outcome = fit_and_count(posts, explainer.windows(), explainer, "day", "UTC", shelf)
+        for error in outcome.errors.values():
+            raise RunError(f"The fit failed: {error}")
+        made = sifted.save(explainer.rows(outcome), tables.COMPARED, assignments=assignments.schema)
+        found = {name: made[name].to_pylist() for name in ("reasons", "topics")}
+        return {"fits": listed_fits(shelf, []), "posts": sizes, **found}
 
-        facts = {
-            "run": f"runs/{run.id}",
-            "inputs": {"scanned": sum(len(plans[side].layouts) for side in _DAYS), "reused": 0},
-            "skipped": plans["foreground"].skipped | plans["background"].skipped,
-            "counts": ingest.count_records(sifted),
-            "posts": sizes,
-        }
-        summary = summarise_comparison(facts, small, settings)
-        run.publish(summary, render_comparison(summary))
-    return summary
+    return run_job("compare", settings, intakes, analyse, also_depends=method.candidates)
 
 
 def _candidates(settings: CompareSettings) -> tuple[str, ...]:
@@ -80,7 +60,7 @@ def _candidates(settings: CompareSettings) -> tuple[str, ...]:
         return ()
     file = Location.of(settings.candidates)
     if not file.is_file():
-        raise SentivarError(f"There is no file at {settings.candidates}. Check --candidates.")
+        raise UsageError(f"There is no file at {settings.candidates}. Check --candidates.")
     with blamed_on(file):
         lines = file.read_bytes().decode(settings.encoding).removeprefix("\ufeff").splitlines()
     candidates = tuple(dict.fromkeys(filter(None, map(str.strip, lines))))
@@ -91,14 +71,7 @@ def _candidates(settings: CompareSettings) -> tuple[str, ...]:
     return candidates
 
 
-def _records(spark: SparkSession, side: str, files: Plan) -> DataFrame:
-    """Each side is a target that every text mentions, so a duplicate is never looked for across them."""
-    splits = [split for file, layouts in files.layouts for layout in layouts for split in split_file(layout, file.size)]
-    records = ingest.scan(spark, {str(number): split for number, split in enumerate(splits)}, (Target(side, ()),))
-    return label_records(records.withColumn("sentiment", F.lit(_SAME["sentiment"])), Labeller(()))
-
-
-def _variation(sizes: dict[str, int]) -> pa.Table:
-    windows = {"before": [_DAYS["background"]], "during": [_DAYS["foreground"]]}
+def _variation(sizes: dict[str, int]) -> dict[str, Any]:
+    windows = {"before": [_DAYS["background"]], "during": [_DAYS["foreground"]], "share_before": 1, "share_during": 1}
     counts = {"posts_before": sizes["background"], "posts_during": sizes["foreground"], "points": 0, "sure": True}
-    return pa.Table.from_pylist([{"variation": "", **_SAME, **windows, **counts}], tables.VARIATIONS)
+    return {"variation": "", **_SAME, **windows, **counts}

@@ -10,10 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
-from sentivar_spark.errors import SentivarError
+from sentivar_spark import errors, worker
+from sentivar_spark.errors import RunError, UsageError
 
 _JAVA_CURE = "Install Java 17 or 21, and put it on the PATH or set JAVA_HOME."
 _LOCAL = {
@@ -31,35 +33,38 @@ _LOCAL = {
 def spark_session() -> Iterator[SparkSession]:
     """The session that `spark-submit`, Spark Connect or the caller gives, left as it is, or else a local one.
 
-    A `SentivarError` in a task comes out as itself.
+    A `SentivarError` in a task comes out as itself, and any other failure of Spark as a `RunError`.
     """
     is_given = SparkSession.getActiveSession() or {"PYSPARK_GATEWAY_PORT", "SPARK_REMOTE"} & os.environ.keys()
     spark = SparkSession.builder.getOrCreate() if is_given else _start_local()
     try:
         yield spark
-    except PySparkException as error:
-        if raised := re.search(rf"^{SentivarError.__module__}\.SentivarError: (.*)", str(error), re.MULTILINE):
-            raise SentivarError(raised[1]) from None
-        if re.search("INVALID_TIMEZONE|ZoneRulesException", str(error)):
-            raise SentivarError("This Java is older than that --timezone. Use another name for the zone.") from None
-        raise
+    except (PySparkException, Py4JError) as error:
+        said = str(error)
+        if raised := re.search(rf"^{errors.__name__}\.(\w+): (.*)", said, re.MULTILINE):
+            raise getattr(errors, raised[1])(raised[2]) from None
+        if re.search("INVALID_TIMEZONE|ZoneRulesException", said):
+            raise UsageError("This Java is older than that --timezone. Use another name for the zone.") from None
+        causes = re.findall(r"^(?:Caused by: )?([\w.]*(?:Error|Exception): .*)", said, re.MULTILINE)
+        cause = causes[-1] if causes else said.strip().partition("\n")[0]
+        raise RunError(f"Spark failed: {cause[:500]}") from error
 
 
 def _start_local() -> SparkSession:
     java = Path(home, "bin", "java") if (home := os.environ.get("JAVA_HOME")) else "java"
     if not shutil.which(java):
-        raise SentivarError(
-            f"Spark needs Java, and there is none {f'at {java}' if home else 'on the PATH'}. {_JAVA_CURE}"
-        )
+        raise RunError(f"Spark needs Java, and there is none {f'at {java}' if home else 'on the PATH'}. {_JAVA_CURE}")
     os.environ["PYSPARK_PYTHON"] = sys.executable
+    is_pips = "SPARK_HOME" not in os.environ
+    settings = _LOCAL | ({"spark.python.daemon.module": worker.__name__} if is_pips else {})
     with tempfile.TemporaryFile() as log:
         try:
             with _standard_error_to(log):  # The JVM inherits it, and so its log stays out of the terminal.
-                return SparkSession.builder.appName("sentivar").config(map=dict(_LOCAL)).getOrCreate()
+                return SparkSession.builder.appName("sentivar").config(map=dict(settings)).getOrCreate()
         except PySparkException:
             log.seek(0)
             said = " ".join(log.read().decode(errors="replace").split())[-400:]
-            raise SentivarError(f"Spark didn't start. It said: {said or 'nothing.'} {_JAVA_CURE}") from None
+            raise RunError(f"Spark didn't start. It said: {said or 'nothing.'} {_JAVA_CURE}") from None
 
 
 @contextmanager

@@ -11,7 +11,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
-from sentivar_spark.errors import SentivarError
+from sentivar_spark.errors import UsageError
+
+DISCOVERED, MOST_FACETS = 15, 200
 
 
 def _about(description: str, metavar: str | None = None, **limits: Any) -> msgspec.Meta:
@@ -20,6 +22,9 @@ def _about(description: str, metavar: str | None = None, **limits: Any) -> msgsp
 
 _Paths = Annotated[tuple[str, ...], _about("A file, folder or glob, local or a URI. Repeatable.", "PATH")]
 _Output = Annotated[str, _about("The folder for the report and the tables.", "DIR")]
+_Targets = Annotated[
+    tuple[str, ...], _about("What to track: apple, or obama=obama,barack. Repeatable.", "NAME[=KEYWORD,...]")
+]
 _Method = Annotated[Literal["default", "paper"], _about("'paper' follows Tan et al.'s own rules.")]
 _Seed = Annotated[int, _about("The same seed gives the same result.", "N", ge=0)]
 
@@ -27,7 +32,7 @@ _Seed = Annotated[int, _about("The same seed gives the same result.", "N", ge=0)
 class InputSettings(msgspec.Struct, frozen=True, kw_only=True):
     """How files are read."""
 
-    needs_times: ClassVar[bool] = False
+    takes_times: ClassVar[bool] = False  # Where a file has them
     needs_labels: ClassVar[bool] = False
 
     text_column: Annotated[str | None, _about("The column with the text, if it has no usual name.", "NAME")] = None
@@ -47,22 +52,31 @@ class InputSettings(msgspec.Struct, frozen=True, kw_only=True):
         try:
             ZoneInfo(self.timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise SentivarError(f"{self.timezone!r} is not a time zone. Use a name such as Europe/London.") from None
+            raise UsageError(f"{self.timezone!r} is not a time zone. Use a name such as Europe/London.") from None
         try:
             codecs.getincrementaldecoder(self.encoding)
             "".encode(self.encoding)
         except LookupError:
-            raise SentivarError(f"{self.encoding!r} is not an encoding. Use a name such as cp1252 or utf-16.") from None
+            raise UsageError(f"{self.encoding!r} is not an encoding. Use a name such as cp1252 or utf-16.") from None
+
+    @property
+    def needs_times(self) -> bool:
+        return False
 
 
-class RunSettings(InputSettings, frozen=True, kw_only=True):
-    needs_times: ClassVar[bool] = True
+class PublishSettings(InputSettings, frozen=True, kw_only=True):
+    """Where a result goes."""
+
+    output: _Output
+    keep: Annotated[int, _about("How many runs the output folder keeps, at least 2.", "N", ge=2)] = 5
+    seed: _Seed = 0
+
+
+class LabelSettings(PublishSettings, frozen=True, kw_only=True):
+    """Which posts are kept, and how they are labelled."""
 
     input: _Paths
-    target: Annotated[
-        tuple[str, ...], _about("What to track: apple, or obama=obama,barack. Repeatable.", "NAME[=KEYWORD,...]")
-    ]
-    output: _Output
+    target: _Targets = ()
     exclude: Annotated[
         tuple[str, ...], _about("Leave out a target's posts that say this: 'apple=apple pie'.", "NAME=KEYWORD,...")
     ] = ()
@@ -72,24 +86,57 @@ class RunSettings(InputSettings, frozen=True, kw_only=True):
     model: Annotated[str | None, _about("Label with a model that sentivar train made.", "FILE")] = None
     hf_model: Annotated[str | None, _about("Label with a Hugging Face text classifier.", "NAME|DIR")] = None
     language: Annotated[Literal["english", "any"], _about("The posts that the model is given.")] = "english"
-    method: _Method = "default"
-    seed: _Seed = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.since and self.until and self.since > self.until:
-            raise SentivarError(f"--since {self.since} is after --until {self.until}. Swap them.")
+            raise UsageError(f"--since {self.since} is after --until {self.until}. Swap them.")
         if sum(map(bool, (self.model, self.hf_model, self.label_column))) > 1:
-            raise SentivarError("--model, --hf-model and --label-column each give the labels. Keep one of them.")
+            raise UsageError("--model, --hf-model and --label-column each give the labels. Keep one of them.")
+
+    @property
+    def as_paper(self) -> bool:
+        return False
 
 
-class CompareSettings(InputSettings, frozen=True, kw_only=True):
+class RunSettings(LabelSettings, frozen=True, kw_only=True):
+    target: _Targets
+    method: _Method = "default"
+
+    @property
+    def as_paper(self) -> bool:
+        return self.method == "paper"
+
+    @property
+    def needs_times(self) -> bool:
+        return True
+
+
+class FacetSettings(LabelSettings, frozen=True, kw_only=True):
+    takes_times: ClassVar[bool] = True
+
+    facet: Annotated[
+        tuple[str, ...], _about("A facet that you know of: battery=battery,charge. Repeatable.", "NAME[=WORD,...]")
+    ] = ()
+    discover: Annotated[
+        int, _about("How many facets to look for at most, beside your own.", "N", ge=0, le=MOST_FACETS)
+    ] = DISCOVERED
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.facet or self.discover):
+            raise UsageError("--discover 0 leaves no facets. Add a --facet.")
+
+    @property
+    def needs_times(self) -> bool:
+        return bool(self.since or self.until)
+
+
+class CompareSettings(PublishSettings, frozen=True, kw_only=True):
     foreground: _Paths
     background: _Paths
-    output: _Output
     candidates: Annotated[str | None, _about("Your own candidates, one a line.", "FILE")] = None
     method: _Method = "default"
-    seed: _Seed = 0
 
 
 class TrainSettings(InputSettings, frozen=True, kw_only=True):
@@ -98,6 +145,19 @@ class TrainSettings(InputSettings, frozen=True, kw_only=True):
     input: _Paths
     output: Annotated[str, _about("Where to write the model.", "FILE")]
     seed: _Seed = 0
+
+
+class SplitSettings(InputSettings, frozen=True, kw_only=True):
+    input: _Paths
+    output: Annotated[str, _about("The folder for the parts.", "DIR")]
+    part_size: Annotated[int, _about("The megabytes of text in a part.", "MB", ge=1)] = 128
+
+
+class ExportSettings(msgspec.Struct, frozen=True, kw_only=True):
+    results: Annotated[str, _about("The output folder of a run or a comparison.", "DIR")]
+    output: Annotated[str, _about("The CSV file to write.", "FILE")]
+    variation: Annotated[str | None, _about("The variation's id. A comparison has none.", "ID")] = None
+    reason: Annotated[int, _about("The reason's place in its list.", "N", ge=1)] = 1
 
 
 class DemoSettings(msgspec.Struct, frozen=True, kw_only=True):
@@ -116,17 +176,19 @@ def load(kind: type[Settings], config: str | None, flags: Mapping[str, Any]) -> 
         name: value for name, value in flags.items() if value not in (None, ())
     }
     for name in values.keys() - fields.keys():
-        raise SentivarError(f"{config} has an unknown setting, {name!r}. {nearest(name, fields)}")
+        raise UsageError(
+            f"{'The call' if name in flags else config} has an unknown setting, {name!r}. {nearest(name, fields)}"
+        )
     for name, field in fields.items():
         if field.required and values.get(name, []) in ([], ""):
-            raise SentivarError(f"No {name} was given. Add {flag(name)}, or set {name} in a --config file.")
+            raise UsageError(f"No {name} was given. Add {flag(name)}, or set {name} in a --config file.")
         if isinstance(values.get(name), str) and is_repeatable(field):
             values[name] = [values[name]]
     try:
         return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
         name = re.findall(r"`\$\.(\w+)", str(error))[-1]
-        raise SentivarError(
+        raise UsageError(
             f"{values[name]!r} is not a valid {name}. Give it as {flag(name)} {metavar(fields[name])}."
         ) from None
 
@@ -167,7 +229,7 @@ def _read(config: str) -> dict[str, Any]:
     try:
         table = msgspec.toml.decode(Path(config).read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise SentivarError(f"Can't read the settings file {config}: {error.strerror}. Check --config.") from None
+        raise UsageError(f"Can't read the settings file {config}: {error.strerror}. Check --config.") from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise SentivarError(f"{config} is not valid UTF-8 TOML: {error}. Mend that line.") from None
+        raise UsageError(f"{config} is not valid UTF-8 TOML: {error}. Mend that line.") from None
     return {name.replace("-", "_"): value for name, value in table.items()}

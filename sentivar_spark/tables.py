@@ -18,6 +18,7 @@ RECORDS = _schema(
     target=_TEXT,
     id=_TEXT,
     author=_TEXT,
+    link=_TEXT,
     text=_TEXT,
     seconds=_COUNT,
     sentiment=_TEXT,
@@ -31,13 +32,17 @@ POSTS = _schema(
     text=_TEXT,
     id=_TEXT,
     author=_TEXT,
+    link=_TEXT,
     tokens=_TEXT,
+    key=_COUNT,
     file=_TEXT,
     position=_COUNT,
 )
 SIFTED = pa.schema([*POSTS, ("dropped", _TEXT), ("records", _COUNT)])
 REJECTS = _schema(file=_TEXT, position=_COUNT, reason=_TEXT, text=_TEXT)
 SERIES = _schema(target=_TEXT, bucket=_TIME, end=_TIME, sentiment=_TEXT, posts=_COUNT, share=_NUMBER)
+
+TALLIES = pa.schema([*SERIES, ("dropped", _TEXT), ("records", _COUNT), ("newest", _TIME), ("digest", _COUNT)])
 
 _WORDS = pa.list_(_TEXT)
 _OF_VARIATION = {"variation": _TEXT, "target": _TEXT}
@@ -81,13 +86,18 @@ REASONS = _schema(
     angles=pa.list_(pa.struct(_schema(text=_TEXT, words=_WORDS, posts=_COUNT))),
 )
 FADED = _schema(**_OF_VARIATION, **_WORDING, posts=_COUNT, posts_before=_COUNT, points=_NUMBER)
-ASSIGNMENTS = _schema(**_OF_VARIATION, reason=_COUNT, time=_TIME, text=_TEXT, id=_TEXT, author=_TEXT)
+QUOTES = _schema(**_OF_VARIATION, time=_TIME, text=_TEXT, id=_TEXT, author=_TEXT, link=_TEXT)
+ASSIGNMENTS = QUOTES.insert(2, pa.field("reason", _COUNT))
 TOPICS = _schema(**_OF_VARIATION, words=_WORDS, tokens=_COUNT, entropy=_NUMBER, candidate=_TEXT, reason=_COUNT)
 FACETS = _schema(
     **_OF_VARIATION,
     facet=_COUNT,
     name=_TEXT,
+    seeded=pa.bool_(),
     words=_WORDS,
+    examples=pa.list_(pa.struct(_schema(sentiment=_TEXT, text=_TEXT, post=_TEXT))),
+    share=_NUMBER,
+    share_before=_NUMBER,
     posts=_COUNT,
     negative=_NUMBER,
     neutral=_NUMBER,
@@ -99,41 +109,29 @@ FACETS = _schema(
     positive_coverage=_NUMBER,
     negative_coverage=_NUMBER,
 )
-DYNAMICS = _schema(**_OF_VARIATION, facet=_COUNT, bucket=_TIME, sentiment=_TEXT, posts=_COUNT)
-
-# Between the stages of an explanation. Accounts and scorers are pickled, and never outlive the run that made them.
-FITS = _schema(variation=_TEXT, account=pa.binary(), scorers=pa.binary())
-ASSIGNED = _schema(
-    variation=_TEXT,
-    window=_TEXT,
-    bucket=_COUNT,
-    sentiment=_TEXT,
-    own=pa.bool_(),
-    seconds=_COUNT,
-    text=_TEXT,
-    id=_TEXT,
-    author=_TEXT,
-    copy=_COUNT,
-    story=_COUNT,
-    angle=_COUNT,
-    subject=_COUNT,
-    faded=_COUNT,
-    facet=_COUNT,
+DYNAMICS = _schema(
+    **_OF_VARIATION, facet=_COUNT, bucket=_TIME, sentiment=_TEXT, posts=_COUNT, words=_COUNT, strength=_NUMBER
 )
 
-_OF_TIME = {
-    *_OF_VARIATION,
-    "time",
-    "kind",
-    "volume_before",
-    "volume_during",
-    "tone_before",
-    "tone_during",
-    "began",
-    "peak",
-    "timeline",
-}
-COMPARED = {
-    name: pa.schema(field for field in schema if field.name not in _OF_TIME)
-    for name, schema in {"reasons": REASONS, "topics": TOPICS, "assignments": ASSIGNMENTS}.items()
-}
+
+def _without(names: set[str], **schemas: pa.Schema) -> dict[str, pa.Schema]:
+    return {name: pa.schema(field for field in schema if field.name not in names) for name, schema in schemas.items()}
+
+
+# The small tables that each command publishes.
+EXPLAINED = _without(
+    set(),
+    variations=VARIATIONS,
+    reasons=REASONS,
+    faded=FADED,
+    topics=TOPICS,
+    facets=FACETS,
+    dynamics=DYNAMICS,
+    quotes=QUOTES,
+)
+_OF_TONE = {"kind", "volume_before", "volume_during", "tone_before", "tone_during"}
+_OF_TIME = {*_OF_VARIATION, *_OF_TONE, "time", "began", "peak", "timeline"}
+COMPARED = _without(_OF_TIME, reasons=REASONS, topics=TOPICS, quotes=QUOTES)
+(COMPARED_ASSIGNMENTS,) = _without(_OF_TIME, assignments=ASSIGNMENTS).values()
+_OF_CHANGE = {"variation", *(name for name in FACETS.names if name.endswith("_before"))}
+FACETED = _without(_OF_CHANGE, facets=FACETS, dynamics=DYNAMICS, quotes=QUOTES)

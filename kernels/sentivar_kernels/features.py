@@ -30,6 +30,23 @@ def slot(kind: int, first: int, second: int) -> np.int32:
     return np.int32(mixed >> np.uint64(64 - BITS))
 
 
+@step
+def _reach_after(negates: bool, pauses: bool, reach: int) -> int:
+    return NEGATION_REACH if negates else 0 if pauses else reach - 1
+
+
+@kernel
+def negated_tokens(corpus: Corpus, negates: np.ndarray, pauses: np.ndarray) -> np.ndarray:
+    """Whether a negation reaches each token. The flags are by word."""
+    negated = np.empty(len(corpus.words), np.bool_)
+    for post in range(len(corpus.starts) - 1):
+        reach = 0
+        for token in range(corpus.starts[post], corpus.starts[post + 1]):
+            negated[token] = reach > 0
+            reach = _reach_after(negates[corpus.words[token]], pauses[corpus.words[token]], reach)
+    return negated
+
+
 @kernel
 def feature_slots(corpus: Corpus, words: Words) -> np.ndarray:
     """`PER_TOKEN` slots for each token and then `PER_POST` more, post after post.
@@ -52,7 +69,7 @@ def feature_slots(corpus: Corpus, words: Words) -> np.ndarray:
             valence = -np.sign(words.valences[word]) if negated else words.valences[word]
             highest, lowest, summed = max(highest, valence), min(lowest, valence), summed + valence
             previous, last = words.hashes[word], valence if valence else last
-            reach = NEGATION_REACH if words.negates[word] else 0 if words.pauses[word] else reach - 1
+            reach = _reach_after(words.negates[word], words.pauses[word], reach)
         slots[at] = CONSTANT
         slots[at + 1] = slot(4, min(corpus.starts[post + 1] - corpus.starts[post], 40) // 4, 0)
         slots[at + 2] = slot(5, highest, lowest)

@@ -1,1 +1,1 @@
-"""The Spark side of explaining variations: fit each on a sample, count on all of its posts, and size what was found."""
+"""The Spark side of explaining variations and facets: fit each on a sample, count on all of its posts, and size."""

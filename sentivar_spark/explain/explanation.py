@@ -1,134 +1,162 @@
-"""Counts of the assigned posts → the tables that explain the variations."""
+"""The work on one variation: fit its models, assign every post of its windows by them, and size what they found."""
 
-import pickle
+import hashlib
 from collections import defaultdict
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame, Window
-from pyspark.sql import functions as F
+import pyarrow.compute as pc
 
 from sentivar_spark import tables
-from sentivar_spark.explain import jobs
-from sentivar_spark.explain.fits import Accounts
-from sentivar_spark.facets.sizes import sized_facets
+from sentivar_spark.explain.groups import Outcome, Rows, Window
+from sentivar_spark.explain.quotes import Quote, find_quotes
+from sentivar_spark.facets.fit import Facet, Facets, fit_facets
+from sentivar_spark.facets.sizes import dynamics, merge_facets, sized_facets, tally_facets
+from sentivar_spark.reasons.finding import NOTHING, Account, Finding, find_stories
 from sentivar_spark.reasons.method import Method
-from sentivar_spark.reasons.sizes import FEW_AUTHORS, Counts, faded_subjects, is_confirmed, sized_reasons
-from sentivar_spark.store.frames import distribute
+from sentivar_spark.reasons.sizes import Counts, faded_subjects, is_confirmed, sized_reasons
+from sentivar_spark.reasons.tallies import merge_tallies, merge_voices, tally_posts, tally_voices
+from sentivar_spark.sentiment.labeller import Labeller
+from sentivar_spark.store.packing import pack, unpack
+from sentivar_spark.store.storage import Location
+from sentivar_spark.text.content import copy_keys
 
-SMALL_TABLES = {
-    "variations": tables.VARIATIONS,
-    "reasons": tables.REASONS,
-    "faded": tables.FADED,
-    "topics": tables.TOPICS,
-    "facets": tables.FACETS,
-    "dynamics": tables.DYNAMICS,
-}
+SAMPLE = 20_000  # Posts fitted, for each window, of the variation's sentiment and again of the other two.
+FACET_SAMPLE, POSTS_PER_FACET, MOST_FACETS = 5_000, 50, 8  # The sample is of each window.
 
 
-class Explanation(NamedTuple):
-    tables: dict[str, pa.Table]
-    assignments: DataFrame
+class Fit(NamedTuple):
+    reasons: Finding
+    faded: Finding
+    facets: Facets
+    quotes: list[Quote]
 
 
-def explain(
-    posts: DataFrame,
-    found: pa.Table,
-    stage: Callable[[DataFrame, pa.Schema], DataFrame],
-    method: Method,
-    bucket: str = "day",
-    timezone: str = "UTC",
-) -> Explanation:
-    """`stage` keeps a DataFrame that is used more than once. The tables leave out variations that aren't confirmed."""
-    rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    assignments = distribute(posts.sparkSession, tables.ASSIGNMENTS.empty_table())
-    if len(found):
-        variations = pd.DataFrame(found.to_pylist())
-        windowed = jobs.in_windows(posts, variations, bucket, timezone)
-        fits = stage(jobs.fit_variations(windowed, len(variations), method), tables.FITS)
-        assigned = stage(jobs.assign(windowed, fits, variations), tables.ASSIGNED)
-        accounts = dict(map(tuple, fits.select("variation", "account").collect()))
-        tallies, voices = _tallies(assigned), _voices(assigned)
-        for _, variation in variations.iterrows():
-            name = variation["variation"]
-            counts = Counts(variation, tallies[tallies["variation"] == name], voices[voices["variation"] == name])
-            for table, own in _rows(pickle.loads(accounts[name]), counts, method).items():
-                rows[table] += [row | {"variation": name, "target": variation["target"]} for row in own]
-        if rows["reasons"]:
-            assignments = _assignments(assigned, rows["reasons"])
-    return Explanation(
-        {name: pa.Table.from_pylist(rows[name], schema) for name, schema in SMALL_TABLES.items()}, assignments
-    )
+class Counted(NamedTuple):
+    """One part of a variation's posts."""
+
+    part: int
+    accounts: tuple[Account, Account, list[Facet], list[Quote]]
+    tallies: pd.DataFrame
+    voices: pd.DataFrame
+    facets: pd.DataFrame | None
 
 
-def _rows(accounts: Accounts, counts: Counts, method: Method) -> dict[str, list[dict[str, Any]]]:
-    reasons, facets = sized_reasons(accounts.reasons, counts, method), sized_facets(accounts.facets, counts)
-    if not is_confirmed(counts.variation, reasons):
-        return {}
-    places = {reason["story"]: reason["reason"] for reason in reasons}
-    return {
-        "variations": [counts.variation.to_dict()],
-        "reasons": reasons,
-        "faded": faded_subjects(accounts.faded, counts),
-        "topics": [topic._asdict() | {"reason": places.get(topic.story)} for topic in accounts.reasons.topics],
-        "facets": facets,
-        "dynamics": [point | {"facet": facet["facet"]} for facet in facets for point in facet["dynamics"]],
-    }
+class Assignments(NamedTuple):
+    """Where the posts of the reasons go. They wait in `scratch` until the reasons have their places."""
+
+    folder: Location
+    schema: pa.Schema
+    scratch: Location
 
 
-def _each_of(name: str, **columns: Column) -> Column:
-    """A row for each column: its `kind`, and its value under `name`."""
-    pairs = (part for kind, column in columns.items() for part in (F.lit(kind), column))
-    return F.explode(F.create_map(*pairs)).alias("kind", name)
+class Explainer(NamedTuple):
+    variations: dict[str, dict[str, Any]]
+    method: Method
+    labeller: Labeller | None = None  # None for no facets
+    assignments: Assignments | None = None
 
+    def windows(self) -> list[Window]:
+        windows = []
+        for id, variation in self.variations.items():
+            for name in ("before", "during"):
+                posts, buckets = variation[f"posts_{name}"], [int(start.timestamp()) for start in variation[name]]
+                own = round(posts * variation[f"share_{name}"])
+                share, own_share = (SAMPLE / max(count, 1) for count in (posts - own, own))
+                windows.append(
+                    Window(id, name, variation["target"], buckets, posts, share, variation["sentiment"], own_share)
+                )
+        return windows
 
-def _tallies(assigned: DataFrame) -> pd.DataFrame:
-    keys = ("variation", "window", "bucket", "sentiment")
-    kinds = {kind: F.col(kind) for kind in ("story", "angle", "subject", "faded", "facet")}
-    numbered = assigned.select(*keys, _each_of("number", all=F.lit(0).cast("long"), **kinds)).where(
-        F.col("number") >= 0
-    )
-    tallies = _on_driver(numbered.groupBy(*keys, "kind", "number").agg(F.count("*").alias("posts")))
-    return tallies.assign(bucket=pd.to_datetime(tallies["bucket"], unit="s", utc=True))
-
-
-def _voices(assigned: DataFrame) -> pd.DataFrame:
-    """How each story's posts are spread over texts and over authors."""
-    keys = ("variation", "story", "window", "kind")
-    voices = (
-        assigned.where(F.col("own") & (F.col("story") >= 0))
-        .select(*keys[:3], _each_of("voice", copy=F.col("copy").cast("string"), author=F.col("author")))
-        .where(F.col("voice").isNotNull())
-    )
-    loudest_first = Window.partitionBy(*keys).orderBy(F.desc("posts"))
-    ranked = (
-        voices.groupBy(*keys, "voice")
-        .agg(F.count("*").alias("posts"))
-        .withColumn("place", F.row_number().over(loudest_first))
-    )
-    return _on_driver(
-        ranked.groupBy(*keys).agg(
-            F.count("*").alias("distinct"),
-            F.max("posts").alias("top"),
-            F.sum(F.when(F.col("place") <= FEW_AUTHORS, F.col("posts"))).alias("leading"),
-            F.sum(F.sqrt("posts")).alias("weight"),
+    def fit(self, group: str, sample: pd.DataFrame) -> bytes:
+        """It depends on nothing but the variation's own posts and the seed."""
+        method = self.method
+        method = method._replace(seed=int.from_bytes(hashlib.sha256(f"{method.seed} {group}".encode()).digest()[:8]))
+        own, during = sample["sentiment"] == self.variations[group]["sentiment"], sample["window"] == "during"
+        foreground, background = sample[own & during], sample[own & ~during]
+        if method.as_paper and not method.is_comparison:  # Section 4.1: twice as many posts, from just before.
+            background = background.sort_values(["seconds", "text"]).tail(2 * len(foreground))
+        reasons = find_stories(foreground, background, method)
+        # The same search, backwards in time and among the other sentiments, finds what is no longer said.
+        faded = NOTHING if method.as_paper else find_stories(sample[~own & ~during], sample[~own & during], method)
+        facets = Facets([], None)
+        if self.labeller:
+            posts = sample.groupby("window").head(FACET_SAMPLE)
+            count = int(np.clip(len(posts) // POSTS_PER_FACET, 1, MOST_FACETS))
+            facets = fit_facets(posts, self.labeller, (), count, method.seed, examples=1)
+        of_facets = (example.post for facet in facets.facets for example in facet.examples)
+        quotes = find_quotes(foreground, reasons.account.texts()) + find_quotes(
+            sample[~own & ~during], faded.account.texts()
         )
-    )
+        quotes += find_quotes(sample, set(of_facets) - {quote.text for quote in quotes})
+        return pack(Fit(reasons, faded, facets, quotes))
+
+    def count(self, group: str, part: int, posts: pd.DataFrame, fit: bytes) -> Counted:
+        reasons, faded, facets, quotes = unpack(fit, Fit)
+        of_facets = tally_facets(posts, facets.scorer, self.labeller)
+        tokens = pa.array(posts["tokens"], pa.large_string())
+        posts = posts.assign(story=-1, angle=-1, subject=-1, faded=-1)
+        if faded.scorer and len(posts):
+            posts["faded"] = faded.scorer.assign(tokens)["story"].to_numpy()
+        if reasons.scorer and len(posts):
+            found = reasons.scorer.assign(tokens)
+            posts = posts.iloc[found.index].assign(**{name: column.to_numpy() for name, column in found.items()})
+        told = posts[(posts["sentiment"] == self.variations[group]["sentiment"]) & (posts["story"] >= 0)]
+        if self.assignments:
+            during = pa.RecordBatch.from_pandas(told[told["window"] == "during"], _WAITING, preserve_index=False)
+            (self.assignments.scratch / f"{group}-{part}.parquet").write_parquet(_WAITING, [during])
+        voices = tally_voices(told.assign(copy=copy_keys(pa.array(told["tokens"], pa.large_string()))))
+        accounts = reasons.account, faded.account, facets.facets, quotes
+        return Counted(part, accounts, tally_posts(posts), voices, of_facets)
+
+    def size(self, group: str, counts: list[Counted]) -> Rows:
+        """The variation's rows of each small table, or none if it isn't confirmed."""
+        variation, (account, faded, facets, quotes) = pd.Series(self.variations[group]), counts[0].accounts
+        tallies, voices = merge_tallies([own.tallies for own in counts]), merge_voices([own.voices for own in counts])
+        counted = Counts(variation, tallies, voices)
+        reasons = sized_reasons(account, counted, self.method)
+        if not is_confirmed(variation, reasons):
+            return {}
+        places = {reason["story"]: reason["reason"] for reason in reasons}
+        of_facets = merge_facets([own.facets for own in counts])
+        sized = sized_facets(facets, of_facets, variation["posts_during"], variation["posts_before"])
+        rows = {
+            "variations": [self.variations[group]],
+            "reasons": reasons,
+            "faded": faded_subjects(faded, counted),
+            "topics": [topic._asdict() | {"reason": places.get(topic.story)} for topic in account.topics],
+            "facets": sized,
+            "dynamics": dynamics(sized, of_facets),
+            "quotes": [quote.row() for quote in quotes],
+        }
+        names = {"variation": group, "target": variation["target"]}
+        if self.assignments and places:
+            _publish(self.assignments, names, sorted(own.part for own in counts), places)
+        return {table: [row | names for row in own] for table, own in rows.items()}
+
+    def rows(self, outcome: Outcome) -> Rows:
+        """All variations' rows, in their order. One whose fit failed has only its own, if it is sure."""
+        rows: Rows = defaultdict(list)
+        for id, variation in self.variations.items():
+            for table, own in outcome.sized.get(id, {"variations": [variation] * variation["sure"]}).items():
+                rows[table] += own
+        return rows
 
 
-def _on_driver(frame: DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(frame.collect(), columns=frame.columns)
+def _publish(assignments: Assignments, names: dict[str, str], parts: list[int], places: dict[int, int]) -> None:
+    stories, reasons, variation = pa.array(list(places)), pa.array(list(places.values())), names["variation"]
+    with (assignments.folder / f"part-{variation or 0}.parquet").parquet_writer(assignments.schema) as write:
+        for part in parts:
+            for batch in (assignments.scratch / f"{variation}-{part}.parquet").read_parquet():
+                columns = {name: batch[name] for name in batch.schema.names}
+                columns |= {name: pa.repeat(value, len(batch)) for name, value in names.items()}
+                columns["time"] = batch["seconds"].cast(pa.timestamp("s", "UTC"))
+                columns["reason"] = reasons.take(pc.index_in(batch["story"], stories))
+                write(pa.record_batch(columns).filter(columns["reason"].is_valid()))
 
 
-def _assignments(assigned: DataFrame, reasons: list[dict[str, Any]]) -> DataFrame:
-    places = distribute(assigned.sparkSession, pa.Table.from_pylist(reasons, _PLACES))
-    return (
-        assigned.where(F.col("own") & (F.col("window") == "during"))
-        .join(F.broadcast(places), ["variation", "story"], "inner")
-        .select("variation", "target", "reason", F.timestamp_seconds("seconds").alias("time"), "text", "id", "author")
-    )
-
-
-_PLACES = pa.schema({"variation": pa.string(), "target": pa.string(), "story": pa.int64(), "reason": pa.int64()})
+_WAITING = pa.schema(
+    [("story", pa.int64()), ("seconds", pa.int64()), *map(tables.QUOTES.field, ("text", "id", "author", "link"))]
+)

@@ -62,6 +62,7 @@ def text_blocks(stream: IO[bytes], format: Format, position: int, end: int = END
 def parquet_blocks(file: pq.ParquetFile, source: Source, groups: range) -> Iterator[Block]:
     """The rows of some row groups. Only the source's columns are read, and only its text is searched."""
     paths = source.title + source.text + source.time + source.time_of_day + source.id + source.author + source.label
+    paths += source.link
     columns = [name for name in file.schema_arrow.names if any(f"{path}.".startswith(f"{name}.") for path in paths)]
     position = sum(file.metadata.row_group(group).num_rows for group in range(groups.start))
     for batch in file.iter_batches(row_groups=groups, columns=columns, use_threads=False):

@@ -49,6 +49,7 @@ TIME = Role(("created timestamp datetime published posted", "date time day"), f"
 TIME_OF_DAY = Role(("time hour",), f"{_THINGS} created of day utc", is_time_of_day)
 LABEL = Role(("label sentiment polarity", "rating star class"), "true gold")
 ID = Role(("id",), f"{_THINGS} str")
+LINK = Role(("permalink", "url link"), _THINGS, lambda value: value.startswith(("http://", "https://")))
 AUTHOR = Role(("author username user screen handle reviewer",), "name id")
 
 
@@ -77,6 +78,9 @@ class Columns:
 
     def time(self) -> str:
         return self._single(self._times(), "time")
+
+    def has_time(self) -> bool:
+        return bool(self._times())
 
     def label(self) -> str:
         return self._single(self._plainest(LABEL), "label")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from sentivar_spark.errors import SentivarError
+from sentivar_spark.errors import SentivarError, UsageError
 from sentivar_spark.sentiment import SENTIMENTS
 from sentivar_spark.settings import named_lists, nearest
 
@@ -21,9 +21,9 @@ def label_mapping(values: Iterable[str], entries: Iterable[str]) -> dict[str, st
     """The user's own mapping if there is one, or else the usual one that these values call for."""
     if own := named_lists(entries):
         for name in own.keys() - set(SENTIMENTS):
-            raise SentivarError(f"--label-map names {name!r}, which is not a sentiment. {nearest(name, SENTIMENTS)}")
+            raise UsageError(f"--label-map names {name!r}, which is not a sentiment. {nearest(name, SENTIMENTS)}")
         for name in (name for name, labels in own.items() if not labels):
-            raise SentivarError(f"--label-map gives {name} no label. Write it as {name}=VALUE.")
+            raise UsageError(f"--label-map gives {name} no label. Write it as {name}=VALUE.")
         return {plain_label(value): sentiment for sentiment, labels in own.items() for value in labels}
     labels = set(map(plain_label, values))
     numbers = {label for label in labels if label.lstrip("-").isdigit()}

@@ -20,7 +20,7 @@ class Prefilter:
 
     def __init__(self, keywords: Iterable[str], markers: Iterable[bytes] = ()) -> None:
         """`markers` are other bytes whose records must be parsed."""
-        patterns = {_NEEDLESS_ESCAPE, *map(_literal, markers)}
+        patterns = {_NEEDLESS_ESCAPE, *map(literal, markers)}
         for anchor in map(_anchor, keywords):
             patterns |= _patterns(anchor)
         self.database = hyperscan.Database()
@@ -44,9 +44,9 @@ def _patterns(anchor: str) -> set[str]:
     spellings = [_spellings(character) for character in anchor]
     if anchor.isascii():  # A plain literal is by far the fastest to find, so rare spellings go on their own.
         rare = {spelling for options in spellings for spelling in options if not spelling.isascii()}
-        patterns = {_literal(text.encode()) for text in (anchor, *rare)}
+        patterns = {literal(text.encode()) for text in (anchor, *rare)}
     else:
-        patterns = {"".join(f"(?:{'|'.join(_literal(s.encode()) for s in sorted(options))})" for options in spellings)}
+        patterns = {"".join(f"(?:{'|'.join(literal(s.encode()) for s in sorted(options))})" for options in spellings)}
     characters = {character for options in spellings for spelling in options for character in spelling}
     return patterns.union(*map(_escapes, characters))
 
@@ -64,7 +64,7 @@ def _escapes(character: str) -> set[str]:
     return {rf"\\u{last_unit}", f"#0*{ord(character)};", f"#x0*{ord(character):x};", *named}
 
 
-def _literal(text: bytes) -> str:
+def literal(text: bytes) -> str:
     return "".join(rf"\x{byte:02x}" for byte in text)
 
 

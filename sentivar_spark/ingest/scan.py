@@ -1,7 +1,7 @@
 """One pass over a split, for all targets: search the raw bytes, parse the hits, and account for every record."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -10,6 +10,8 @@ import pyarrow as pa
 
 from sentivar_spark.ingest.formats import Unusable
 from sentivar_spark.ingest.layout import Health, Layout
+from sentivar_spark.ingest.links import link_to
+from sentivar_spark.ingest.mentions import find_mentions
 from sentivar_spark.ingest.prefilter import Prefilter
 from sentivar_spark.ingest.sources import Fields
 from sentivar_spark.ingest.splits import Split
@@ -23,12 +25,18 @@ _NOTICES = (b'{"delete"', b'{"limit"', b'{"errors"')  # What streams send betwee
 _prefilter = lru_cache(maxsize=8)(Prefilter)
 
 
-def scan_split(split: Split, targets: tuple[Target, ...]) -> Iterator[pa.RecordBatch]:
-    """A row for each post and target, one for each unusable record, and last of all the tallies of the rest."""
+def scan_split(
+    split: Split, targets: tuple[Target, ...], advance: Callable[[int], None] = lambda records: None
+) -> Iterator[pa.RecordBatch]:
+    """A row for each post and target, one for each unusable record, and last of all the tallies of the rest.
+
+    `advance` is told of the records as they go by.
+    """
     layout, tallies, health = split.layout, Counter({"no_target": 0}), Health()
     with blamed_on(layout):
         parsed: list[tuple[int, Any]] = []
-        for hits in _parse_hits(split, targets, tallies):
+        for records, hits in _parse_hits(split, targets, tallies):
+            advance(records)
             parsed += hits
             if len(parsed) >= BATCH:
                 yield _batch(layout, list(_rows(layout, parsed, targets, tallies, health)))
@@ -38,7 +46,9 @@ def scan_split(split: Split, targets: tuple[Target, ...]) -> Iterator[pa.RecordB
     yield _batch(layout, rows + [_dropped(None, reason, None, records) for reason, records in tallies.items()])
 
 
-def _parse_hits(split: Split, targets: tuple[Target, ...], tallies: Counter[str]) -> Iterator[list[tuple[int, Any]]]:
+def _parse_hits(
+    split: Split, targets: tuple[Target, ...], tallies: Counter[str]
+) -> Iterator[tuple[int, list[tuple[int, Any]]]]:
     layout = split.layout
     keywords = tuple(keyword for target in targets for keyword in target.keywords)
     prefilter = _prefilter(keywords, (*_NOTICES, *(text.encode() for text in layout.source.placeholders)))
@@ -51,7 +61,7 @@ def _parse_hits(split: Split, targets: tuple[Target, ...], tallies: Counter[str]
             hits = np.union1d(hits, [records - 1])
         tallies["no_target"] += records - len(hits)
         documents = zip(block.positions[hits].tolist(), block.parse(hits), strict=True)
-        yield [(position, post) for position, document in documents for post in layout.fields(document)]
+        yield records, [(position, post) for position, document in documents for post in layout.fields(document)]
 
 
 def _rows(
@@ -62,10 +72,7 @@ def _rows(
         pa.array([post.text if isinstance(post, Fields) else "" for _, post in parsed], pa.large_string())
     )
     has_keywords = any(target.keywords for target in targets)
-    mentions: dict[int, list[str]] = {}
-    for target in targets:
-        for index in np.flatnonzero(target.mentioned_in(plain)).tolist():
-            mentions.setdefault(index, []).append(target.name)
+    mentions = find_mentions(plain, targets)
 
     for index, (position, post) in enumerate(parsed):
         if isinstance(post, Fields) and index not in mentions:
@@ -75,12 +82,13 @@ def _rows(
             health.note(position, meaning)
             yield _dropped(position, meaning.reason, post.text if isinstance(post, Fields) else post.excerpt, 1)
         else:
+            own = post.id or None, post.author or None, link_to(post, meaning[0], layout.source), post.text, *meaning
             for place, name in enumerate(mentions[index]):
-                yield position, None, int(place == 0), name, post.id or None, post.author or None, post.text, *meaning
+                yield position, None, int(place == 0), name, *own
 
 
 def _dropped(position: int | None, reason: str, text: str | None, records: int) -> tuple[Any, ...]:
-    return position, reason, records, None, None, None, text, None, None
+    return position, reason, records, None, None, None, None, text, None, None
 
 
 def _batch(layout: Layout, rows: list[tuple[Any, ...]]) -> pa.RecordBatch:

@@ -17,6 +17,7 @@ class Fields(NamedTuple):
     id: str
     author: str
     label: str
+    link: str
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Source:
     id: tuple[str, ...] = ()
     author: tuple[str, ...] = ()
     label: tuple[str, ...] = ()
+    link: tuple[str, ...] = ()
+    link_form: str = ""  # The post's address, if it is made of its `{id}`, `{author}` or `{link}`.
     title: tuple[str, ...] = ()  # It goes before the text.
     time_of_day: tuple[str, ...] = ()  # Where `time` is only a date.
     signs: Mapping[str, str] = field(
@@ -57,7 +60,7 @@ class Source:
 
     def fields(self, post: Any) -> Fields:
         if self.only and not _shows(post, self.only):
-            return Fields("", "", "", "", "")
+            return Fields("", "", "", "", "", "")
         text, time = value_at(post, self.text), value_at(post, self.time)
         if text in self.placeholders:
             text = ""
@@ -67,7 +70,8 @@ class Source:
             text = f"{value_at(post, self.title)}\n{text}".strip()
         if self.time_of_day:
             time = f"{MIDNIGHT.sub('', time)} {value_at(post, self.time_of_day)}"
-        return Fields(text, time, *(value_at(post, paths).strip() for paths in (self.id, self.author, self.label)))
+        others = (self.id, self.author, self.label, self.link)
+        return Fields(text, time, *[value_at(post, paths).strip() if paths else "" for paths in others])
 
 
 def value_at(document: Any, paths: tuple[str, ...]) -> str:
@@ -120,9 +124,11 @@ def _under(parents: tuple[str, ...], *paths: str) -> tuple[str, ...]:
 
 
 TWEET_TEXT = _under(("retweeted_status.", ""), "extended_tweet.full_text", "full_text", "text")
+TWEET = "https://twitter.com/i/status/{id}"
 _ANY = r"(?s)."
 _V2_TEXT = _under(("retweeted.", "referenced_tweets.type=retweeted.", ""), "note_tweet.text", "text")
 _V2: dict[str, Any] = {"text": _V2_TEXT, "time": ("created_at",), "id": ("id",), "author": ("author_id",)}
+_V2 |= {"link_form": TWEET}
 
 SNAP = Source("SNAP", ("W",), ("T",), author=("U",), placeholders=("No Post Title",), utc=True)
 PROSE = Source("plain text", ("text",))
@@ -134,6 +140,7 @@ SOURCES = (
         time=("created_at",),
         id=("id_str",),
         author=("user.screen_name",),
+        link_form=TWEET,
     ),
     Source("Twitter API v2 pages", signs={"data.0.text": _ANY}, unpack=_v2_tweets, **_V2),
     Source("Twitter API v2 stream", signs={"data.text": _ANY, "data.id": r"\d"}, unpack=_v2_tweets, **_V2),
@@ -145,6 +152,7 @@ SOURCES = (
         time=("date",),
         id=("id",),
         author=("user.username",),
+        link_form=TWEET,
     ),
     Source(
         "Sentiment140",
@@ -153,6 +161,7 @@ SOURCES = (
         time=("3",),
         id=("2",),
         author=("5",),
+        link_form=TWEET,
     ),
     Source(
         "Reddit",
@@ -162,6 +171,8 @@ SOURCES = (
         time=("created_utc",),
         id=("id",),
         author=("author",),
+        link=("permalink",),
+        link_form="https://www.reddit.com{link}",
         placeholders=("[deleted]", "[removed]"),
     ),
     Source(
@@ -172,6 +183,7 @@ SOURCES = (
         time=("commit.record.createdAt",),
         id=("commit.rkey",),
         author=("did",),
+        link_form="https://bsky.app/profile/{author}/post/{id}",
     ),
     Source(
         "Mastodon",
@@ -180,6 +192,7 @@ SOURCES = (
         time=("created_at",),
         id=("uri", "id"),
         author=("account.acct",),
+        link=("url", "uri"),
         html=True,
     ),
 )

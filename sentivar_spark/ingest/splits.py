@@ -10,7 +10,7 @@ from sentivar_spark.ingest.blocks import END
 from sentivar_spark.ingest.formats import JsonLines, Snap
 from sentivar_spark.ingest.layout import Layout
 
-SPLIT_BYTES = 2**27
+SPLIT_BYTES = 2**25
 INFLATION = 3  # About what compressed posts grow by.
 
 

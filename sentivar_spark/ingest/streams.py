@@ -4,6 +4,7 @@ import bz2
 import codecs
 import csv
 import io
+import re
 import sys
 import zipfile
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ import pyarrow as pa
 import python_calamine
 from isal import igzip, isal_zlib
 
-from sentivar_spark.errors import SentivarError
+from sentivar_spark.errors import RunError, SentivarError
 from sentivar_spark.store.storage import Location
 
 if sys.version_info >= (3, 14):
@@ -81,13 +82,22 @@ def blamed_on(file: object) -> Iterator[None]:
     try:
         yield
     except SentivarError as error:
-        raise SentivarError(f"Can't read {file}: {error}") from None
+        raise type(error)(f"Can't read {file}: {error}") from None
     except UnicodeError as error:
         raise SentivarError(f"Can't read {file}: {error}. Name its real encoding with --encoding.") from None
     except PermissionError:
         raise SentivarError(f"Can't read {file}: permission denied. Give this user read access to it.") from None
     except _DAMAGE as error:
+        if _is_storage_failure(error):
+            raise RunError(f"Can't read {file}: {error}. Try again.") from None
         raise SentivarError(f"Can't read {file}: it is cut short or damaged ({error}). Replace or remove it.") from None
+
+
+def _is_storage_failure(error: Exception) -> bool:
+    """Decompressors raise `OSError` too, but with no number from the system and no word from a server."""
+    return isinstance(error, OSError) and (
+        error.errno is not None or bool(re.search("AWS Error|google::|HDFS", str(error)))
+    )
 
 
 def _open_zstd(raw: IO[bytes]) -> zstd.ZstdFile:

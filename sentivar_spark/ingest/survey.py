@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow.parquet as pq
 
-from sentivar_spark.errors import SentivarError
+from sentivar_spark.errors import SentivarError, UsageError
 from sentivar_spark.ingest import streams
-from sentivar_spark.ingest.columns import AUTHOR, ID, TEXT, Columns, NoPostsError
+from sentivar_spark.ingest.columns import AUTHOR, ID, LINK, TEXT, Columns, NoPostsError
 from sentivar_spark.ingest.formats import Csv, Format, Prose, Snap, Unusable
 from sentivar_spark.ingest.labels import label_mapping
 from sentivar_spark.ingest.layout import UNUSABLE_ALLOWANCE, Health, Layout
@@ -20,6 +20,7 @@ from sentivar_spark.ingest.sniff import HEAD, sniff
 from sentivar_spark.ingest.sources import PROSE, SNAP, SOURCES, Fields, Source
 from sentivar_spark.ingest.times import infer_date_order
 from sentivar_spark.settings import InputSettings, flag
+from sentivar_spark.store.names import CACHE, PUBLISHED, RUN
 from sentivar_spark.store.storage import File, Location, list_files
 
 log = logging.getLogger("sentivar")
@@ -32,7 +33,7 @@ _NOTE_NAME = re.compile(
     r"(?i)^(_[^.]*|~\$.*|(readme|licen[cs]e)(\.\w+)?)$|\.(html?|pdf|docx?|png|jpe?g|py|sh|toml|ya?ml|ipynb)$"
 )
 _TABLE_NAME = re.compile(r"(?i)\.(csv|tsv|xlsx)\b")
-_OWN_FILE = re.compile(r"(.*)/(runs/\d{8}T\d{6}Z-[0-9a-f]{6}|cache/[0-9a-f]{20})/")
+_OWN_FILE = re.compile(f"(.*)/(runs/{RUN}|cache/{CACHE})/")
 _UNKNOWN = Source("unknown", ())
 
 
@@ -46,13 +47,17 @@ def find_files(patterns: Iterable[str]) -> list[File]:
     for pattern in patterns:
         found = {str(file.location): file for file in list_files(pattern)}
         if not found:
-            raise SentivarError(f"There is no file at {pattern}. Check the path, and put a glob in quotes.")
+            raise UsageError(f"There is no file at {pattern}. Check the path, and put a glob in quotes.")
         outputs = {own[1] for name in found if (own := _OWN_FILE.match(name))}
-        published = {f"{output}/{name}" for output in outputs for name in ("summary.json", "report.html")}
+        published = {f"{output}/{name}" for output in outputs for name in PUBLISHED}
         files |= {
             name: file for name, file in found.items() if name not in published and not _OWN_FILE.match(name)
         } or found
     return [files[name] for name in sorted(files)]
+
+
+def is_read_differently_alone(file: Location, settings: InputSettings) -> bool:
+    return not settings.needs_times or bool(_NOTE_NAME.search(file.name))
 
 
 def survey(file: Location, settings: InputSettings, alone: bool = False) -> list[Layout] | Skipped:
@@ -109,7 +114,7 @@ def _survey(file: Location, sheet: str | None, settings: InputSettings, alone: b
     _check_encoding(health, documents)
 
     posts = [(at, post) for at, document in sample for post in layout.fields(document) if isinstance(post, Fields)]
-    if settings.needs_times:
+    if source.time:
         layout = replace(
             layout, date_order=settings.date_order or _date_order(layout, [post.time for _, post in posts])
         )
@@ -142,7 +147,6 @@ def _sample(layout: Layout) -> list[tuple[int, Any]]:
 
 def _source(layout: Layout, documents: list[Any], settings: InputSettings) -> Source:
     """A declared source if the documents show its signs, and else one made of the columns. The user's choices win."""
-    dated = settings.needs_times
     declared = (source for source in SOURCES if any(map(source.recognises, documents)))
     source = {Snap: SNAP, Prose: PROSE}.get(type(layout.format)) or next(declared, None)
     columns = Columns([post for document in documents for post in (source or _UNKNOWN).posts(document)])
@@ -151,6 +155,7 @@ def _source(layout: Layout, documents: list[Any], settings: InputSettings) -> So
         for role in ("text", "time", "label")
         if (name := getattr(settings, f"{role}_column"))
     }
+    dated = settings.needs_times or (settings.takes_times and bool(source or "time" in asked or columns.has_time()))
     if settings.needs_labels and "label" not in asked:
         asked["label"] = columns.label()
     if source is None:
@@ -163,6 +168,7 @@ def _source(layout: Layout, documents: list[Any], settings: InputSettings) -> So
             time_of_day=columns.time_of_day(*time) if dated else (),
             id=columns.optional(ID),
             author=columns.optional(AUTHOR),
+            link=columns.optional(LINK),
         )
     changes: dict[str, Any] = {role: (name,) for role, name in asked.items()}
     changes |= {"title": ()} if "text" in asked else {}

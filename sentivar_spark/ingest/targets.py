@@ -1,17 +1,15 @@
-"""Targets, and which texts mention them."""
+"""Targets, and the hiding of their names."""
 
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sentivar_spark.errors import SentivarError
+from sentivar_spark.errors import UsageError
 from sentivar_spark.settings import named_lists, nearest
 from sentivar_spark.text.normalise import normalise
-from sentivar_spark.text.strings import matches
 from sentivar_spark.text.tokens import tokenise
 
 # Scripts that put no spaces between words have no word edges to look for.
@@ -26,14 +24,9 @@ class Target(NamedTuple):
     keywords: tuple[str, ...]
     exclusions: tuple[str, ...] = ()
 
-    def mentioned_in(self, plain: pa.Array) -> np.ndarray:
-        """Whether each normalised text has a keyword and no exclusion."""
-        found = matches(plain, _pattern(self.keywords) or r"\S")
-        return found & ~matches(plain, _pattern(self.exclusions)) if self.exclusions else found
-
     def hidden_in(self, tokens: pa.Array) -> pa.Array:
         """Strings of tokens without this target's own name, which must sway neither the label nor the reasons."""
-        spellings = tokenise(pa.array(self.keywords)).to_pylist()
+        spellings = tokenise(pa.array(self.keywords, pa.string())).to_pylist()
         names = [
             re.escape(spelling.lstrip(" #@")) + ("[^ ]*" if keyword.endswith("*") else "")
             for keyword, spelling in sorted(zip(self.keywords, spellings, strict=True), key=lambda pair: -len(pair[1]))
@@ -45,9 +38,12 @@ class Target(NamedTuple):
         """Texts as they were written, with an X for this target's name."""
         for keyword in sorted(self.keywords, key=len, reverse=True):
             rest = r"[\pL\pN_]*" if keyword.endswith("*") else ""
-            left, right = (_EDGE if _has_edge(character) else "" for character in (keyword[0], keyword[-1]))
+            left, right = (_EDGE if has_edge(character) else "" for character in (keyword[0], keyword[-1]))
             texts = pc.replace_substring_regex(texts, f"(?i)(^|{left}){_literal(keyword)}{rest}($|{right})", r"\1X\2")
         return texts
+
+
+EVERYTHING = Target("all", ())
 
 
 def parse_targets(targets: Iterable[str], exclusions: Iterable[str] = ()) -> list[Target]:
@@ -56,7 +52,7 @@ def parse_targets(targets: Iterable[str], exclusions: Iterable[str] = ()) -> lis
         raise TypeError("Targets and exclusions are lists of strings, not one string.")
     keywords, excluded = named_lists(targets), named_lists(exclusions)
     for name in excluded.keys() - keywords.keys():
-        raise SentivarError(f"--exclude names {name!r}, which is not a target. {nearest(name, keywords)}")
+        raise UsageError(f"--exclude names {name!r}, which is not a target. {nearest(name, keywords)}")
     return [
         Target(name, _plain(name, words), _plain(name, excluded[name]) if name in excluded else ())
         for name, words in keywords.items()
@@ -66,26 +62,15 @@ def parse_targets(targets: Iterable[str], exclusions: Iterable[str] = ()) -> lis
 def _plain(name: str, keywords: list[str]) -> tuple[str, ...]:
     plain = tuple(" ".join(keyword.split()) for keyword in normalise(pa.array(keywords, pa.string())).to_pylist())
     if not (name and plain and all(keyword.strip("* ") for keyword in plain)):
-        raise SentivarError(
+        raise UsageError(
             f"The target {name!r} has an empty name or keyword, or one that is a URL. Write it as name=word,other word."
         )
     return plain + tuple(mark + phrase.replace(" ", "") for phrase in plain if " " in phrase for mark in "#@")
-
-
-def _pattern(keywords: tuple[str, ...]) -> str:
-    by_edges: dict[tuple[bool, bool], list[str]] = {}
-    for keyword in keywords:
-        edges = (_has_edge(keyword[0]), _has_edge(keyword[-1]))
-        by_edges.setdefault(edges, []).append(_literal(keyword))
-    return "|".join(
-        f"{f'(?:^|{_EDGE})' if left else ''}(?:{'|'.join(literals)}){f'(?:$|{_EDGE})' if right else ''}"
-        for (left, right), literals in by_edges.items()
-    )
 
 
 def _literal(keyword: str) -> str:
     return re.sub("['’]", "['’]", r"[\s\pZ]+".join(map(re.escape, keyword.removesuffix("*").split())))
 
 
-def _has_edge(character: str) -> bool:
+def has_edge(character: str) -> bool:
     return character.isalnum() and not _UNSPACED.match(character)

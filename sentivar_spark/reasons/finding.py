@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -35,8 +36,13 @@ class Account(NamedTuple):
     angles: dict[int, tuple[int, Wording]]  # Each with its story.
     topics: list[Topic]
 
+    def texts(self) -> set[str]:
+        """All the posts that it quotes."""
+        quoted = {text for wording in self.stories.values() for text in (wording.text, *wording.examples)}
+        return quoted | {wording.text for _, wording in self.angles.values()}
 
-class Scorer(NamedTuple):
+
+class Scorer(msgspec.Struct, tag=True):
     """The part of a finding that counts. It treats a post alike whichever window it is from."""
 
     stems: list[str]

@@ -1,7 +1,6 @@
 """The user's own candidates, counted in both collections (Tan et al. 2014, section 4.5)."""
 
-from typing import NamedTuple
-
+import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -22,7 +21,7 @@ LONG = 20  # Content words
 FEWEST_TEXTS = 5
 
 
-class CandidateScorer(NamedTuple):
+class CandidateScorer(msgspec.Struct, tag=True):
     stems: list[str]
     weights: np.ndarray  # word × candidate
 

@@ -12,7 +12,6 @@ Z_95 = 1.96
 SMALLEST_REASON, SMALLEST_FADED = 0.02, 0.1  # Shares of the shift
 CONFIRMING = 0.5
 NEW = 4  # A subject is new if its share of the talk grew this many times.
-FEW_AUTHORS = 3
 
 
 class Counts(NamedTuple):

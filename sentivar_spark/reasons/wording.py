@@ -1,6 +1,5 @@
 """A set of texts, put so that a reader sees what they are about: their words, their phrases and the best of them."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -8,11 +7,11 @@ import numpy as np
 
 from sentivar_spark.reasons.candidates import similarity
 from sentivar_spark.reasons.evidence import Evidence
+from sentivar_spark.text.readability import readability
 
 WORDS, PHRASES, EXAMPLES = 10, 5, 4
 SHORTLIST = 60
 ALIKE = 0.5
-_CLUTTER = re.compile(r"[#@$]\w+|https?://|pic\.twitter|…")
 
 
 class Wording(NamedTuple):
@@ -48,17 +47,12 @@ def _best_texts(evidence: Evidence, rows: np.ndarray, weights: np.ndarray) -> li
     """Texts that have the strongest words, read as sentences and aren't like one another."""
     relevance = evidence.words[rows] @ np.sqrt(weights) * evidence.foreground[rows] ** 0.25
     shortlist = np.argsort(-relevance, kind="stable")[:SHORTLIST]
-    merit = relevance[shortlist] * np.array([_readability(evidence.texts[row]) for row in rows[shortlist]])
+    merit = relevance[shortlist] * np.array([readability(evidence.texts[row]) for row in rows[shortlist]])
     chosen: list[int] = []
     for row in rows[shortlist[np.argsort(-merit, kind="stable")]].tolist():
         if len(chosen) <= EXAMPLES and not (similarity(evidence, row, chosen) >= ALIKE).any():
             chosen.append(row)
     return chosen
-
-
-def _readability(text: str) -> float:
-    length, clutter = len(text.split()), len(_CLUTTER.findall(text))
-    return min((length - clutter) / 10, 1, (25 / max(length, 1)) ** 0.5) / (1 + 0.15 * clutter)
 
 
 def _phrases(evidence: Evidence, members: np.ndarray, words: set[str]) -> list[str]:

@@ -1,1 +1,1 @@
-"""Tables → the summary, the terminal's lines and one HTML page."""
+"""Tables → the summary, the terminal's lines, the spreadsheets and one HTML page."""

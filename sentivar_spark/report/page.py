@@ -1,59 +1,63 @@
-"""`report.html`: one file that works offline."""
+"""`report.html`: one file that works offline. The same templates show a result in a notebook."""
 
+import base64
+import gzip
+import json
+from importlib.metadata import distribution
 from typing import Any
 
 import jinja2
-import pandas as pd
 import pyarrow as pa
 from markupsafe import Markup
-from plotly.offline import get_plotlyjs
 
-from sentivar_spark.report import sentences
-from sentivar_spark.sentiment import SENTIMENTS
+from sentivar_spark.report import charts, sentences
+from sentivar_spark.report.printable import printable
 
-
-def render(summary: dict[str, Any], series: pa.Table) -> str:
-    charts = {
-        target: _chart(
-            rows, [item for item in summary["variations"] if item["target"] == target], summary["settings"]["timezone"]
-        )
-        for target, rows in series.to_pandas().groupby("target")
-    }
-    return _fill("run.html", summary, charts=charts, plotly=Markup(get_plotlyjs()))
+IN_FULL = 20  # Variations whose markup lies in the page as it is. That of the smaller ones is packed.
+Row = dict[str, Any]
 
 
-def render_comparison(summary: dict[str, Any]) -> str:
-    return _fill("comparison.html", summary)
+class Packed:
+    """What the page's script unpacks when it is needed, by a number. It keeps a report of many variations small."""
+
+    def __init__(self) -> None:
+        self.items: list[Any] = []
+
+    def add(self, item: Any) -> int:
+        self.items.append(item)
+        return len(self.items) - 1
+
+    def content(self) -> str:
+        return base64.b64encode(gzip.compress(json.dumps(self.items).encode(), 6, mtime=0)).decode()
 
 
-def _fill(template: str, summary: dict[str, Any], **more: Any) -> str:
-    loader = jinja2.PackageLoader(__package__)
-    environment = jinja2.Environment(
-        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+def render(summary: Row, tables: dict[str, pa.Table]) -> str:
+    """`tables` has the run's `quotes` and, unless it is a comparison, its `series` and `dynamics`."""
+    library = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
+    return _fill(
+        f"{summary['command']}.html",
+        summary,
+        quotes={(row.get("variation"), row["text"]): row for row in tables["quotes"].to_pylist()},
+        charts=charts.Charts(summary, tables.get("series"), tables.get("dynamics")),
+        packed=Packed(),
+        in_full={variation["variation"] for variation in summary.get("variations", [])[:IN_FULL]},
+        plotly=Markup(library.read_text(encoding="utf-8")),
     )
-    return environment.get_template(template).render(**summary, **more, summary=summary, say=sentences)
 
 
-def _chart(series: pd.DataFrame, variations: list[dict[str, Any]], timezone: str) -> dict[str, Any]:
-    """One target's curves on the zone's wall clock, each point in the middle of its bucket, with nulls for the gaps."""
+def render_notebook(summary: Row) -> str:
+    return _fill("notebook.html", summary)
 
-    def local(time: Any) -> str:
-        return f"{pd.Timestamp(time).tz_convert(timezone):%Y-%m-%d %H:%M}"
 
-    counts = series.pivot(index=["bucket", "end"], columns="sentiment", values="posts")[list(SENTIMENTS)]
-    points, previous_end = [], None
-    for (start, end), posts in zip(counts.index, counts.to_numpy().tolist(), strict=True):
-        if previous_end not in (None, start):
-            points.append((local(previous_end), None))
-        points.append((local(start + (end - start) / 2), posts))
-        previous_end = end
-    spans = [
-        {
-            "id": item["variation"],
-            "sentiment": item["sentiment"],
-            "start": local(item["start"]),
-            "end": local(item["end"]),
-        }
-        for item in variations
-    ]
-    return {"points": points, "variations": spans}
+def _fill(template: str, summary: Row, **more: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.globals |= {"summary": summary, "settings": summary["settings"], "say": sentences, **more}
+    environment.globals |= {"waterfall": charts.waterfall, "side_by_side": charts.side_by_side}
+    return environment.get_template(template).render()

@@ -2,33 +2,54 @@
 
 import textwrap
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sentivar_spark.report import sentences
-from sentivar_spark.sentiment.training import Trained
 
-VARIATIONS, REASONS, DIFFERENCES, WORDS, WIDTH = 6, 3, 10, 6, 150
+if TYPE_CHECKING:
+    from sentivar_spark.sentiment.training import Trained
+
+VARIATIONS, REASONS, DIFFERENCES, FACETS, WORDS, WIDTH = 6, 3, 10, 20, 6, 150
 
 
 def findings(summary: dict[str, Any]) -> Iterator[str]:
     yield sentences.accounting(summary["counts"])
-    for variation in summary["variations"][:VARIATIONS]:
+    yield from (_variations if "variations" in summary else _facets if "facets" in summary else _differences)(summary)
+    yield from sentences.failures(summary)
+
+
+def _variations(summary: dict[str, Any]) -> Iterator[str]:
+    """The largest, but the new ones first."""
+    for variation in sorted(summary["variations"], key=lambda variation: not variation.get("new"))[:VARIATIONS]:
+        marks = [variation["variation"], *sentences.alerts(variation, summary)]
         yield ""
-        yield sentences.headline(variation, summary["settings"])
+        yield f"{sentences.headline(variation, summary['settings'])} [{', '.join(marks)}]"
         for reason in variation["reasons"][:REASONS]:
             yield from _reason_lines(reason, sentences.marks(reason, variation["sentiment"]))
         for subject in variation["faded"][:1]:
             yield f"  Faded: {', '.join(subject['words'][:WORDS])} ({subject['points']:+.1f} points)"
         if not variation["reasons"] and not variation["faded"]:
-            yield f"  {sentences.NO_REASON}"
+            yield f"  {sentences.account(variation)[0]}"
     yield ""
     if (more := len(summary["variations"]) - VARIATIONS) > 0:
-        yield f"The report has {sentences.plural(more, 'smaller variation')} too."
+        yield f"The report has {sentences.plural(more, 'more variation')}."
     yield from sentences.quiet_targets(summary)
 
 
-def differences(summary: dict[str, Any]) -> Iterator[str]:
-    yield sentences.accounting(summary["counts"])
+def _facets(summary: dict[str, Any]) -> Iterator[str]:
+    for target in summary["targets"]:
+        facets = [facet for facet in summary["facets"] if facet["target"] == target["target"]]
+        yield ""
+        yield f"{sentences.scope(target, summary['settings'])}:"
+        yield from (f"  {facet['name']} ({sentences.tone(facet)})" for facet in facets[:FACETS])
+        if len(facets) > FACETS:
+            yield f"  The report has {sentences.plural(len(facets) - FACETS, 'more facet')}."
+        if not facets:
+            yield f"  {sentences.NO_FACETS}"
+    yield ""
+
+
+def _differences(summary: dict[str, Any]) -> Iterator[str]:
     yield ""
     for reason in summary["reasons"][:DIFFERENCES]:
         yield from _reason_lines(reason, sentences.marks(reason))
@@ -41,7 +62,7 @@ def differences(summary: dict[str, Any]) -> Iterator[str]:
     yield ""
 
 
-def scores(trained: Trained) -> Iterator[str]:
+def scores(trained: "Trained") -> Iterator[str]:
     read = trained.posts + sum(trained.dropped.values())
     yield sentences.accounting({"read": read, "kept": trained.posts, "dropped": trained.dropped})
     yield f"On {trained.held_out:,} held-out posts:"

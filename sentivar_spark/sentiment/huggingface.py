@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sentivar_spark.errors import SentivarError
+from sentivar_spark.errors import SentivarError, UsageError
 from sentivar_spark.ingest.labels import label_mapping, plain_label
 
 BATCH = 32
@@ -27,13 +27,11 @@ class HuggingFaceModel(NamedTuple):
             mapping = label_mapping(labels, label_map)
             sentiments = tuple(mapping[plain_label(label)] for label in labels)
         except KeyError as label:
-            raise SentivarError(f"The model {name} also has the label {label}. Add it to --label-map.") from None
+            raise UsageError(f"The model {name} also has the label {label}. Add it to --label-map.") from None
         except (OSError, ValueError) as error:
-            raise SentivarError(
-                f"Can't load the model {name}. Check --hf-model. {str(error).splitlines()[0]}"
-            ) from None
+            raise UsageError(f"Can't load the model {name}. Check --hf-model. {str(error).splitlines()[0]}") from None
         except SentivarError as error:
-            raise SentivarError(f"Can't use the model {name}: {error}") from None
+            raise UsageError(f"Can't use the model {name}: {error}") from None
         changed = [file.stat().st_mtime_ns for file in sorted(folder.iterdir())] if folder.is_dir() else []
         return cls(name, sentiments, f"{getattr(config, '_commit_hash', None)} {changed}")
 
@@ -61,7 +59,7 @@ def _load(name: str) -> tuple[Any, Any]:
             name, trust_remote_code=False, weights_only=True
         )
     except (OSError, ValueError) as error:
-        raise SentivarError(
+        raise UsageError(
             f"A worker can't load the model {name}. Check --hf-model. {str(error).splitlines()[0]}"
         ) from None
     return tokenizer, model.eval().requires_grad_(False)
@@ -71,7 +69,7 @@ def _transformers() -> Any:
     try:
         import transformers
     except ImportError:
-        raise SentivarError(
+        raise UsageError(
             "the huggingface extra isn't installed. In a clone, run: pip install '.[huggingface]'"
         ) from None
     return transformers

@@ -5,17 +5,17 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sentivar_spark.ingest.targets import Target, parse_targets
+from sentivar_spark.ingest.targets import EVERYTHING, Target, parse_targets
 from sentivar_spark.sentiment import SENTIMENTS, models
 from sentivar_spark.sentiment.huggingface import HuggingFaceModel
 from sentivar_spark.sentiment.lexicon import final_scores
-from sentivar_spark.settings import RunSettings
+from sentivar_spark.settings import LabelSettings
 from sentivar_spark.text.english import is_english
-from sentivar_spark.text.normalise import unescape, without_links
+from sentivar_spark.text.entities import unescape
+from sentivar_spark.text.normalise import without_links
 from sentivar_spark.text.slang import translate
 from sentivar_spark.text.tokens import split, tokenise
 from sentivar_spark.text.vocabulary import Encoded
@@ -28,45 +28,57 @@ class Labeller(NamedTuple):
     as_paper: bool = False
     model: bytes | HuggingFaceModel | None = None  # None for the shipped one
     any_language: bool = False
+    is_given: bool = False  # Whether the user has labelled the posts.
 
     @classmethod
-    def of(cls, settings: RunSettings) -> "Labeller":
-        targets = tuple(parse_targets(settings.target, settings.exclude))
+    def of(cls, settings: LabelSettings) -> "Labeller":
+        targets = tuple(parse_targets(settings.target, settings.exclude)) or (EVERYTHING,)
         model: bytes | HuggingFaceModel | None = models.read(settings.model) if settings.model else None
         if settings.hf_model:
             model = HuggingFaceModel.find(settings.hf_model, settings.label_map)
-        return cls(targets, settings.method == "paper", model, settings.language == "any")
+        return cls(targets, settings.as_paper, model, settings.language == "any", bool(settings.label_column))
 
-    def label(self, texts: pd.Series, targets: pd.Series, given: pd.Series) -> pd.DataFrame:
-        """Each post's `tokens`, without its target's name, and its `sentiment`, which is null if it isn't English.
+    def label(self, texts: pa.Array, targets: pa.Array) -> tuple[pa.Array, np.ndarray]:
+        """Each post's tokens, without its target's name, and its sentiment, which is None if it isn't English.
 
-        A `given` sentiment stands, in any language. A row with no target is no post, and gets neither.
+        It is None too where labels are given.
         """
-        written = pa.array(texts.where(targets.notna(), None), pa.large_string(), from_pandas=True)
-        whole = tokenise(written)
-        tokens = self._by_target(Target.hidden_in, whole, targets)
-        sentiments = given.to_numpy(object, copy=True)
-        wanted = (targets.notna() & given.isna()).to_numpy()
-        if not self.any_language:
-            wanted[wanted] = is_english(whole.filter(wanted), by_dictionary=self.as_paper)
-        if isinstance(self.model, HuggingFaceModel):
-            masked = self._by_target(Target.masked_in, without_links(written), targets).filter(wanted)
-            sentiments[wanted] = self.model.label(list(map(unescape, masked.to_pylist())))
-        else:
-            sentiments[wanted] = _sentiments(tokens.filter(wanted), self.model, self.as_paper)
-        return pd.DataFrame({"tokens": tokens.to_numpy(zero_copy_only=False), "sentiment": sentiments})
+        texts = texts.cast(pa.large_string())
+        whole = tokenise(texts)
+        tokens, sentiments = self._by_target(Target.hidden_in, whole, targets), np.full(len(texts), None)
+        if not self.is_given:
+            wanted = np.ones(len(texts), bool) if self.any_language else is_english(whole, self.as_paper)
+            sentiments[wanted] = self._judge(*(column.filter(wanted) for column in (texts, tokens, targets)))
+        return tokens, sentiments
+
+    def tokenise(self, texts: pa.Array, target: str) -> pa.Array:
+        return self._by_target(Target.hidden_in, tokenise(texts), pa.repeat(target, len(texts)))
+
+    def label_parts(self, parts: pa.Array, target: str, of_posts: np.ndarray) -> np.ndarray:
+        """The sentiments of parts of posts. Where the user labelled the posts, their parts have the same."""
+        if self.is_given:
+            return of_posts
+        return self._judge(parts, self.tokenise(parts, target), pa.repeat(target, len(parts)))
+
+    def _judge(self, texts: pa.Array, tokens: pa.Array, targets: pa.Array) -> np.ndarray:
+        if not isinstance(self.model, HuggingFaceModel):
+            return _sentiments(tokens, self.model, self.as_paper)
+        masked = self._by_target(Target.masked_in, without_links(texts), targets)
+        return np.array(self.model.label(list(map(unescape, masked.to_pylist()))), object)
 
     def _by_target(
-        self, change: Callable[[Target, pa.Array], pa.Array], strings: pa.Array, targets: pd.Series
+        self, change: Callable[[Target, pa.Array], pa.Array], strings: pa.Array, targets: pa.Array
     ) -> pa.Array:
         """The strings, each changed for its own row's target."""
-        rows = targets.groupby(targets.to_numpy()).indices
-        found = [target for target in self.targets if target.name in rows]
-        changed = pa.concat_arrays([strings, *(change(target, strings.take(rows[target.name])) for target in found)])
-        places = np.arange(len(strings))
-        if found:
-            places[np.concatenate([rows[target.name] for target in found])] = np.arange(len(strings), len(changed))
-        return changed.take(places)
+        names = targets.dictionary_encode()
+        known, numbers = {target.name: target for target in self.targets}, names.indices.to_numpy()
+        order = np.argsort(numbers, kind="stable")
+        groups = np.split(order, np.cumsum(np.bincount(numbers)))
+        changed = [
+            change(known.get(name, EVERYTHING), strings.take(rows))
+            for name, rows in zip(names.dictionary.to_pylist(), groups, strict=False)
+        ]
+        return pa.concat_arrays([strings[:0], *changed]).take(np.argsort(order))
 
 
 def label_texts(texts: Iterable[str], model: str | None = None) -> list[str]:

@@ -1,19 +1,15 @@
 """The Maximum Entropy classifier. The lexicon's scores and negation are among its features: it is the combiner too."""
 
-from functools import cache
-
 import numpy as np
 from scipy import sparse
-from vaderSentiment.vaderSentiment import NEGATE
 
 from sentivar_kernels.features import BITS, PER_POST, PER_TOKEN, Words, feature_slots, sum_weights
 from sentivar_spark.sentiment.lexicon import valences
+from sentivar_spark.text.negation import signs
 from sentivar_spark.text.strings import hashes
-from sentivar_spark.text.vocabulary import Encoded, WordList, size
+from sentivar_spark.text.vocabulary import Encoded, size
 
 SLOTS = 2**BITS
-_NEGATIONS = [*NEGATE, "no"]
-_PAUSES = [".", "!", "?", "but"]
 
 
 def features(posts: Encoded) -> sparse.csr_array:
@@ -29,15 +25,8 @@ def scores(posts: Encoded, weights: np.ndarray) -> np.ndarray:
 
 def _slots(posts: Encoded) -> tuple[np.ndarray, np.ndarray]:
     vocabulary, corpus = posts
-    sign = _signs().places(vocabulary)
-    negates, pauses = sign >= len(_PAUSES), (sign >= 0) & (sign < len(_PAUSES))
-    slots = feature_slots(corpus, Words(hashes(vocabulary), valences(vocabulary), negates, pauses))
+    slots = feature_slots(corpus, Words(hashes(vocabulary), valences(vocabulary), *signs(vocabulary)))
     return slots, PER_TOKEN * corpus.starts + PER_POST * np.arange(len(corpus.starts))
-
-
-@cache
-def _signs() -> WordList:
-    return WordList(dict.fromkeys(_PAUSES + _NEGATIONS))
 
 
 def fit(rows: sparse.csr_array, targets: np.ndarray, penalty: float, offsets: np.ndarray | float = 0) -> np.ndarray:

@@ -9,7 +9,7 @@ from importlib.resources import files
 import numpy as np
 
 from sentivar_kernels.network import FILTERS, WINDOW, pool
-from sentivar_spark.errors import SentivarError
+from sentivar_spark.errors import SentivarError, UsageError
 from sentivar_spark.sentiment import SENTIMENTS, maxent
 from sentivar_spark.store.storage import Location
 from sentivar_spark.text.vocabulary import Encoded, WordList
@@ -94,11 +94,11 @@ def read(path: str) -> bytes:
     """The content of a user's model file, once it is known to be one."""
     file = Location.of(path)
     if not file.is_file():
-        raise SentivarError(f"There is no model file at {path}. Check the path.")
+        raise UsageError(f"There is no model file at {path}. Check the path.")
     try:
         parse(content := file.read_bytes())
     except SentivarError as error:
-        raise SentivarError(f"Can't use {path}: {error}") from None
+        raise UsageError(f"Can't use {path}: {error}") from None
     return content
 
 

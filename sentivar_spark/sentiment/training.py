@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sentivar_spark.errors import SentivarError
+from sentivar_spark.errors import SentivarError, UsageError
 from sentivar_spark.ingest.formats import Unusable
 from sentivar_spark.ingest.layout import Health, Layout
 from sentivar_spark.ingest.plan import plan
@@ -50,7 +50,7 @@ def train(settings: TrainSettings) -> Trained:
     """Write a model that is fitted on all the posts. Its score is that of one that never saw a fifth of them."""
     output = Location.of(settings.output)
     if output.exists() and not _is_model(settings.output):
-        raise SentivarError(
+        raise UsageError(
             f"{output} is there already and is no model, so it won't be replaced. Choose another --output."
         )
     posts, dropped = _read(settings)

@@ -1,38 +1,65 @@
 """DataFrames to and from storage, and small ones to and from the driver."""
 
 import heapq
+import json
 import math
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from itertools import chain
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
+import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import ArrayType
 
-from sentivar_spark.store.storage import File, Location, files_under
+from sentivar_spark.progress import Gauge
+from sentivar_spark.store.storage import File, Location
 
 SMALLEST_TASK, USUAL_TASK = 2**21, 2**27  # Bytes
-BATCH = 10_000
 
 Item = TypeVar("Item")
 Batches = Iterator[pa.RecordBatch]
 
 
-def fan_out(
-    spark: SparkSession, items: Sequence[Item], sizes: Sequence[int], read: Callable[[Item], Batches], schema: pa.Schema
-) -> DataFrame:
-    """Read the items in parallel, largest first. Small ones share a task."""
-    wanted = max(math.ceil(sum(sizes) / USUAL_TASK), min(os.cpu_count() or 1, sum(sizes) // SMALLEST_TASK))
+class Sink(NamedTuple):
+    """A table that is written from a DataFrame's rows as they go by."""
+
+    folder: Location
+    schema: pa.Schema
+    choose: Callable[[pa.RecordBatch], pa.RecordBatch]
+
+
+def share_out(items: Sequence[Item], sizes: Sequence[int]) -> list[list[Item]]:
+    """Items in tasks of about equal size, largest first. Small ones share a task, and each core gets as many tasks."""
+    cores = os.cpu_count() or 1
+    wanted = min(cores * math.ceil(sum(sizes) / USUAL_TASK / cores), sum(sizes) // SMALLEST_TASK)
     tasks: list[list[Item]] = [[] for _ in range(max(1, min(wanted, len(items))))]
     loads = [(0, task) for task in range(len(tasks))]
     for index in sorted(range(len(items)), key=lambda index: -sizes[index]):
         load, task = loads[0]
         tasks[task].append(items[index])
         heapq.heapreplace(loads, (load + sizes[index], task))
+    return tasks
+
+
+def run_tasks(spark: SparkSession, tasks: list[list[Item]], work: Callable[[int, list[Item]], int]) -> int:
+    """Call `work` with each task's number and items, in a pandas UDF. Gives the sum of what it returns."""
+
+    @F.pandas_udf("long")  # type: ignore[call-overload]
+    def run(numbers: pd.Series) -> pd.Series:
+        return numbers.map(lambda number: work(number, tasks[number]))
+
+    return sum(done for (done,) in spark.range(len(tasks), numPartitions=len(tasks)).select(run("id")).collect())
+
+
+def fan_out(
+    spark: SparkSession, tasks: list[list[Item]], read: Callable[[Item], Batches], schema: pa.Schema
+) -> DataFrame:
+    """The rows of all the tasks' items."""
 
     def run(batches: Batches) -> Iterator[pa.RecordBatch]:
         for task in chain.from_iterable(batch["id"].to_pylist() for batch in batches):
@@ -44,30 +71,28 @@ def fan_out(
 
 def load(spark: SparkSession, files: list[File], schema: pa.Schema) -> DataFrame:
     """The schema's columns of some Parquet files."""
-
-    def read(file: File) -> Iterator[pa.RecordBatch]:
-        with file.location.open() as raw:
-            yield from pq.ParquetFile(raw).iter_batches(BATCH, columns=schema.names, use_threads=False)
-
-    return fan_out(spark, files, [4 * file.size for file in files], read, schema)
+    tasks = share_out([file.location for file in files], [4 * file.size for file in files])
+    return fan_out(spark, tasks, lambda file: file.read_parquet(schema.names), schema)
 
 
-def save(frame: DataFrame, folder: Location, schema: pa.Schema) -> DataFrame:
-    """Write a file for each partition, and give a DataFrame that reads them. A task that runs twice writes one file."""
+def tee(frame: DataFrame, sinks: list[Sink], passed: list[str], gauges: Location) -> DataFrame:
+    """The `passed` columns. Computing them writes a file of each sink for each partition, the same if it runs twice."""
 
     def write(batches: Batches) -> Batches:
-        if (first := next(batches, None)) is not None:
-            (folder / f"part-{first['part'][0].as_py():05}.parquet").write_parquet(schema, chain([first], batches))
-        return iter(())
+        if (first := next(batches, None)) is None:
+            return
+        name = f"part-{first['part'][0].as_py():05}.parquet"
+        gauge = Gauge(gauges / name)
+        with ExitStack() as files:
+            writers = [files.enter_context((sink.folder / name).parquet_writer(sink.schema)) for sink in sinks]
+            for batch in chain([first], batches):
+                for sink, writer in zip(sinks, writers, strict=True):
+                    writer(sink.choose(batch))
+                gauge.advance(len(batch))
+                yield batch.select(passed)
+        gauge.note()
 
-    frame.select(*schema.names, F.spark_partition_id().alias("part")).mapInArrow(write, "part int").collect()
-    if not folder.children():
-        save_small(schema.empty_table(), folder)
-    return load(frame.sparkSession, files_under(folder), schema)
-
-
-def save_small(table: pa.Table, folder: Location) -> None:
-    (folder / "part-00000.parquet").write_parquet(table.schema, table.to_batches())
+    return frame.withColumn("part", F.spark_partition_id()).mapInArrow(write, frame.select(passed).schema)
 
 
 def collect(frame: DataFrame, schema: pa.Schema) -> pa.Table:
@@ -78,8 +103,11 @@ def collect(frame: DataFrame, schema: pa.Schema) -> pa.Table:
 
 
 def distribute(spark: SparkSession, table: pa.Table) -> DataFrame:
-    """A small table as a DataFrame."""
-    return spark.createDataFrame(table.to_pylist(), from_arrow_schema(table.schema))
+    """A small table as a DataFrame. It travels as JSON inside the plan, so reading it needs no Python worker."""
+    rows = F.lit(json.dumps(table.to_pylist(), default=lambda time: time.isoformat()))
+    return spark.range(1, numPartitions=1).select(
+        F.inline(F.from_json(rows, ArrayType(from_arrow_schema(table.schema))))
+    )
 
 
 def _as_numbers(field: pa.Field) -> Column:

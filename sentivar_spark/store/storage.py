@@ -4,17 +4,20 @@ import fnmatch
 import os.path
 import re
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
+from urllib.parse import quote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import fs
 
-from sentivar_spark.errors import SentivarError
+from sentivar_spark.errors import UsageError, without_secrets
 
+BATCH = 10_000
+_URI = re.compile(r"(?s)(.*?://)([^/?]*)(.*?)(\?\w+=[^?]*)?")  # A `?` is a wildcard unless options follow it.
 _WILDCARD = re.compile(r"[*?[]")
 
 
@@ -22,24 +25,33 @@ _WILDCARD = re.compile(r"[*?[]")
 class Location:
     """A file or a folder, local or not."""
 
-    filesystem: fs.FileSystem
+    filesystem: fs.FileSystem = field(compare=False)
     path: str
+    root: str = ""  # What a URI has in front of the path.
 
     @classmethod
     def of(cls, path: str) -> "Location":
         if "://" not in path:
             return cls(fs.LocalFileSystem(), os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
+        scheme, host, inner, options = _URI.fullmatch(path).groups("")  # type: ignore[union-attr]
         try:
-            filesystem, inner = fs.FileSystem.from_uri(path)
+            filesystem, inner = fs.FileSystem.from_uri(scheme + host + quote(inner, safe="/%") + options)
         except (pa.ArrowInvalid, OSError) as error:
-            raise SentivarError(f"Can't open {path}: {error}. Use a path, or a file, hdfs, s3 or gs URI.") from None
-        return cls(filesystem, inner.rstrip("/"))
+            raise UsageError(
+                without_secrets(f"Can't open {path}: {error}. Use a path, or a file, hdfs, s3 or gs URI.")
+            ) from None
+        root = "" if filesystem.type_name == "local" else scheme + without_secrets(host) * inner.startswith("/")
+        return cls(filesystem, inner.rstrip("/"), root)
 
     def __truediv__(self, name: str) -> "Location":
-        return Location(self.filesystem, f"{self.path.rstrip('/')}/{name}")
+        return self.at(f"{self.path.rstrip('/')}/{name}")
 
     def __str__(self) -> str:
-        return self.path if self.filesystem.type_name == "local" else f"{self.filesystem.type_name}://{self.path}"
+        return self.root + self.path
+
+    def at(self, path: str) -> "Location":
+        """Another place on the same storage."""
+        return Location(self.filesystem, path, self.root)
 
     @property
     def name(self) -> str:
@@ -47,7 +59,7 @@ class Location:
 
     @property
     def parent(self) -> "Location":
-        return Location(self.filesystem, self.path.rpartition("/")[0] or "/")
+        return self.at(self.path.rpartition("/")[0] or "/")
 
     def exists(self) -> bool:
         return self.filesystem.get_file_info(self.path).type != fs.FileType.NotFound
@@ -85,13 +97,27 @@ class Location:
         with self.replace() as stream:
             stream.write(data)
 
-    def write_parquet(self, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+    @contextmanager
+    def parquet_writer(self, schema: pa.Schema) -> Iterator[Callable[[pa.RecordBatch], None]]:
         with self.replace() as stream, pq.ParquetWriter(stream, schema, compression="zstd") as writer:
+            yield lambda batch: writer.write_batch(batch.select(schema.names).cast(schema)) if len(batch) else None
+
+    def write_parquet(self, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+        with self.parquet_writer(schema) as write:
             for batch in batches:
-                writer.write_batch(batch.select(schema.names).cast(schema))
+                write(batch)
+
+    def read_parquet(self, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
+        with self.open() as raw:
+            yield from pq.ParquetFile(raw).iter_batches(BATCH, columns=columns, use_threads=False)
+
+    def remove(self) -> None:
+        """Remove a file, unless another run just has."""
+        with suppress(FileNotFoundError):
+            self.filesystem.delete_file(self.path)
 
     def remove_folder(self) -> None:
-        if self.exists():
+        with suppress(FileNotFoundError):
             self.filesystem.delete_dir(self.path)
 
 
@@ -122,8 +148,8 @@ def _folders_under(folder: Location) -> list[Location]:
     return [folder, *(inner for child in folder.children() if not child.is_file() for inner in _folders_under(child))]
 
 
-def files_under(place: Location) -> list[File]:
-    selection = [place.path] if place.is_file() else fs.FileSelector(place.path, recursive=True)
+def files_under(place: Location, hidden: bool = False) -> list[File]:
+    selection = [place.path] if place.is_file() else fs.FileSelector(place.path, recursive=True, allow_not_found=True)
     found = sorted(place.filesystem.get_file_info(selection), key=lambda info: info.path)
-    visible = (info for info in found if info.is_file and "/." not in info.path[len(place.path) :])
-    return [File(Location(place.filesystem, info.path), info.size, info.mtime_ns or 0) for info in visible]
+    wanted = (info for info in found if info.is_file and (hidden or "/." not in info.path[len(place.path) :]))
+    return [File(place.at(info.path), info.size, info.mtime_ns or 0) for info in wanted]

@@ -1,5 +1,6 @@
 """The words that say what a post is about, as the topic models take them."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from sentivar_kernels.corpus import Corpus
 from sentivar_spark.text.slang import translations
 from sentivar_spark.text.strings import hashes, matches
 from sentivar_spark.text.tokens import split
-from sentivar_spark.text.vocabulary import WordList, incidence, renumber
+from sentivar_spark.text.vocabulary import Encoded, WordList, incidence, renumber, size
 
 OPENING_WORDS = 12
 
@@ -27,11 +28,21 @@ def learn_vocabulary(
     tokens: pa.Array, fewest_posts: int = 2, copies: np.ndarray | None = None
 ) -> tuple[Vocabulary, Corpus]:
     """The content words that these posts share, and the posts in those words. Each stands for its `copies`."""
-    words, corpus = split(tokens)
-    stems = _stems(words).dictionary_encode()
+    posts = split(tokens)
+    return shared_stems(posts, content_stems(posts.vocabulary), copies, fewest_posts)
+
+
+def shared_stems(
+    posts: Encoded, stems: pa.Array, copies: np.ndarray | None = None, fewest_posts: int = 2, always: Sequence[str] = ()
+) -> tuple[Vocabulary, Corpus]:
+    """The like, given each word's stem or null. Some stems are `always` in it, even if no post has them."""
+    more, corpus = pa.array(always, pa.string()), posts.corpus
+    words = pa.concat_arrays([posts.vocabulary, more.cast(posts.vocabulary.type)])
+    stems = pa.concat_arrays([stems, more]).dictionary_encode()
     stem_of_word = stems.indices.fill_null(-1).to_numpy()
     has_stem = incidence(renumber(corpus, stem_of_word), len(stems.dictionary))
-    posts_with_stem = (np.ones(len(tokens)) if copies is None else copies) @ has_stem
+    posts_with_stem = (np.ones(size(corpus)) if copies is None else copies) @ has_stem
+    posts_with_stem[stem_of_word[len(posts.vocabulary) :]] = fewest_posts
     kept = np.flatnonzero(posts_with_stem >= fewest_posts)
     numbers = np.full(len(stems.dictionary) + 1, -1)
     numbers[kept] = np.arange(len(kept))
@@ -46,7 +57,7 @@ def learn_vocabulary(
 def in_vocabulary(tokens: pa.Array, stems: list[str]) -> Corpus:
     """Posts in the words of a vocabulary that was learnt from others."""
     words, corpus = split(tokens)
-    return renumber(corpus, WordList(stems).places(_stems(words).fill_null("")))
+    return renumber(corpus, WordList(stems).places(content_stems(words).fill_null("")))
 
 
 def copy_keys(tokens: pa.Array) -> np.ndarray:
@@ -56,11 +67,15 @@ def copy_keys(tokens: pa.Array) -> np.ndarray:
     return hashes(pc.binary_join(opening, pa.scalar(" ", words.type)))
 
 
-def _stems(words: pa.Array) -> pa.Array:
+def content_stems(words: pa.Array) -> pa.Array:
     """Each word's stem, the same for its `#tag`. It is null for stop words, slang, numbers, emoji and marks."""
     bare = pc.utf8_ltrim(words, "#")
     content = matches(bare, r"^(@.|\pL.|\d+\pL\pL\pL|\d[a-z]s?$)") & ~_stop_words().has(bare)
-    return pa.array(Stemmer.Stemmer("english").stemWords(bare.to_pylist()), pa.string(), mask=~content)
+    return pc.if_else(content, stem(bare), None)
+
+
+def stem(words: pa.Array) -> pa.Array:
+    return pa.array(Stemmer.Stemmer("english", 0).stemWords(words.to_pylist()), pa.string())
 
 
 @cache

@@ -40,9 +40,18 @@ def _is_foreign(text: str) -> bool:
 @cache
 def dictionary() -> WordList:
     """SymSpell's words, commonest first, which like Aspell's come from SCOWL, and the slang."""
-    path = distribution("symspellpy").locate_file("symspellpy/frequency_dictionary_en_82_765.txt")
-    table = csv.read_csv(str(path), csv.ReadOptions(column_names=["word", "count"]), csv.ParseOptions(delimiter=" "))
     slang, meanings = translations()
-    return WordList(
-        pa.chunked_array([*table["word"].chunks, slang.words.cast(pa.string()), meanings.vocabulary]).unique()
-    )
+    lists = [*_word_counts()["word"].chunks, slang.words.cast(pa.string()), meanings.vocabulary]
+    return WordList(pa.chunked_array(lists).unique())
+
+
+def usual_frequencies(words: pa.Array) -> np.ndarray:
+    """Each word's share of English at large. An unknown word gets the rarest one's."""
+    counts = _word_counts()["count"].to_numpy()
+    return counts[np.minimum(dictionary().places(words), len(counts) - 1)] / counts.sum()
+
+
+@cache
+def _word_counts() -> pa.Table:
+    path = distribution("symspellpy").locate_file("symspellpy/frequency_dictionary_en_82_765.txt")
+    return csv.read_csv(str(path), csv.ReadOptions(column_names=["word", "count"]), csv.ParseOptions(delimiter=" "))

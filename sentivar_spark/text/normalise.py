@@ -1,22 +1,15 @@
 """The one plain form of a text, in which keywords are matched and tokens are found."""
 
-import html
-import re
 import unicodedata
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sentivar_kernels.strings import blank_links, strings_with
+from sentivar_spark.text.entities import unescape
 from sentivar_spark.text.strings import buffers, from_buffers, matches
 
-_ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
 _MARK_BYTES = (0xCC, 0xCD, 0xE1, 0xE3)  # In UTF-8, combining accents, Hangul letters and kana marks start with these.
-
-
-def unescape(text: str) -> str:
-    """HTML entities as the characters they stand for, however many times they were escaped."""
-    return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
 
 
 def normalise(texts: pa.Array) -> pa.Array:

@@ -1,50 +1,67 @@
-const SENTIMENTS = ["negative", "neutral", "positive"];
-const DASHES = ["solid", "dot", "dash"];
-const colour = name => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
-const total = counts => counts && counts.reduce((sum, count) => sum + count);
+// Charts are drawn, and smaller variations unpacked, only when they are needed.
+async function unpack(text) {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
 
-function draw(element) {
-  const { points, variations } = JSON.parse(element.nextElementSibling.textContent);
-  const x = points.map(([time]) => time);
-  const curves = SENTIMENTS.map((name, index) => ({
-    name,
-    x,
-    y: points.map(([, counts]) => counts && counts[index] / total(counts)),
-    mode: "lines+markers",
-    marker: { size: 3 },
-    line: { color: colour(name), dash: DASHES[index], width: 2 },
-  }));
-  const volume = {
-    name: "posts", type: "bar", x, y: points.map(([, counts]) => total(counts)),
-    yaxis: "y2", marker: { color: "#c4c4c4" }, showlegend: false,
-  };
-  const shapes = variations.map(({ start, end, sentiment }) => ({
-    type: "rect", x0: start, x1: end, yref: "paper", y0: 0, y1: 1,
-    fillcolor: colour(sentiment), opacity: 0.18, line: { width: 0 }, layer: "below",
-  }));
-  const layout = {
-    shapes,
-    margin: { l: 50, r: 8, t: 30, b: 40 },
-    hovermode: "x unified",
-    legend: { orientation: "h", y: 1.02, yanchor: "bottom" },
-    xaxis: { type: "date", anchor: "y2" },
-    yaxis: { domain: [0.26, 1], tickformat: ".0%", rangemode: "tozero", fixedrange: true },
-    yaxis2: { domain: [0, 0.18], title: { text: "posts", font: { size: 12 } }, fixedrange: true },
-  };
-  Plotly.newPlot(element, [...curves, volume], layout, { responsive: true, displayModeBar: false });
-  element.on("plotly_click", ({ points: [point] }) => {
-    const time = x[point.pointIndex];
-    const chosen = variations.find(({ start, end }) => start <= time && time < end);
-    if (chosen) location.hash = `v-${chosen.id}`;
+unpack(document.getElementById("packed").textContent).then(packed => {
+  const inView = new IntersectionObserver(
+    entries => entries.forEach(({ isIntersecting, target }) => isIntersecting && draw(target)),
+    { rootMargin: "300px" },
+  );
+  const watch = root => root.querySelectorAll(".chart").forEach(chart => inView.observe(chart));
+
+  function draw(element) {
+    if (element.data || element.closest("details:not([open])")) return;
+    const chart = packed[element.dataset.chart];
+    plot(element, chart);
+    element.on("plotly_clickannotation", ({ index }) => choose(chart.spans[index]));
+    element.on("plotly_click", ({ points: [{ pointIndex }] }) => {
+      const [time] = chart.points[pointIndex];
+      choose(chart.spans.find(({ start, end }) => start <= time && time < end));
+    });
+  }
+
+  function choose(span) {
+    if (!span?.id) return;
+    location.hash = `v-${span.id}`;
+    showChosen();
+  }
+
+  function fill(details) {
+    const place = details.querySelector(":scope > [data-markup]:empty");
+    if (place) place.innerHTML = packed[place.dataset.markup];
+    details.querySelectorAll(".chart").forEach(chart => inView.unobserve(chart));
+    watch(details);
+  }
+
+  function showChosen() {
+    const chosen = document.getElementById(location.hash.slice(1));
+    if (!(chosen instanceof HTMLDetailsElement)) return;
+    chosen.open = true;
+    fill(chosen);
+    chosen.scrollIntoView();
+  }
+
+  const drawn = () => [...document.querySelectorAll(".chart")].filter(chart => chart.data);
+  let openedForPrint = [];
+  addEventListener("beforeprint", () => {
+    const closed = document.querySelectorAll(":is(.variation, .facet.whole):not([open])");
+    openedForPrint = [...closed].filter(details => !details.querySelector("[data-markup]"));
+    openedForPrint.forEach(details => (details.open = true));
+    document.querySelectorAll(".chart").forEach(draw);
+    drawn().forEach(chart => Plotly.relayout(chart, { width: 660 }));
   });
-}
+  addEventListener("afterprint", () => {
+    openedForPrint.forEach(details => (details.open = false));
+    drawn().forEach(chart => Plotly.relayout(chart, { width: null, autosize: true }));
+  });
 
-function openChosen() {
-  const chosen = document.getElementById(location.hash.slice(1));
-  if (chosen) chosen.open = true;
-}
-
-document.querySelectorAll(".chart").forEach(draw);
-openChosen();
-addEventListener("hashchange", openChosen);
-addEventListener("beforeprint", () => document.querySelectorAll(".variation").forEach(item => (item.open = true)));
+  addEventListener("hashchange", showChosen);
+  document.addEventListener("toggle", ({ target }) => target.open && fill(target), true);
+  document.querySelectorAll("details[open]").forEach(fill);
+  watch(document);
+  showChosen();
+});

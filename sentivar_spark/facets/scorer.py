@@ -1,0 +1,76 @@
+"""A frozen fit of facets, which says of any post what it speaks of and in what tone."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sentivar_kernels import hmm
+from sentivar_kernels.corpus import Corpus
+from sentivar_spark.facets.passages import Passages
+from sentivar_spark.facets.seeds import Seed
+from sentivar_spark.facets.terms import find_terms
+from sentivar_spark.models.hmm import HMM
+from sentivar_spark.sentiment.labeller import Labeller
+from sentivar_spark.text.vocabulary import WordList, incidence, post_of_token, renumber
+
+_SENTIMENTS = {hmm.TOPIC: "neutral", hmm.POSITIVE: "positive", hmm.NEGATIVE: "negative"}
+
+
+class FacetScorer(NamedTuple):
+    terms: list[str]
+    seeds: tuple[Seed, ...]
+    keys: np.ndarray  # term × facet: how much a key word says for its facet. It is infinite for the user's seeds.
+    hmm: HMM
+
+    def encode(self, tokens: pa.Array) -> Corpus:
+        posts, terms = find_terms(tokens, self.seeds)
+        return renumber(posts.corpus, WordList(self.terms).places(terms.fill_null("")))
+
+    def belonging(self, corpus: Corpus) -> np.ndarray:
+        """Passage × facet. A passage is on each facet whose seed it has, or else on the one of its best key words."""
+        scores = self._scores(corpus)
+        is_best = np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
+        return np.isinf(scores) | (is_best & (scores > 0))
+
+    def count(self, posts: pd.DataFrame, labeller: Labeller) -> pd.DataFrame:
+        """Rows of `post` (its place), `facet` and `sentiment`, each with either 1 in `posts` or its tagged `words`."""
+        whole = self.encode(pa.array(posts["tokens"], pa.large_string()))
+        passages = Passages.of(posts, labeller, also_split=(self._scores(whole) > 0).sum(axis=1) > 1)
+        corpus = self.encode(passages.tokens)
+        opinions = _opinions(posts, passages, self.belonging(corpus), labeller)
+        return pd.concat([opinions.assign(posts=1, words=0), self._tagged(corpus, passages).assign(posts=0)])
+
+    def _scores(self, corpus: Corpus) -> np.ndarray:
+        return incidence(corpus, len(self.terms)) @ self.keys
+
+    def _tagged(self, corpus: Corpus, passages: Passages) -> pd.DataFrame:
+        """A sentiment word must lie in some facet, so it counts only where that stretch has a word of the facet too."""
+        facets, kinds = self.hmm.decode(corpus)
+        passage = post_of_token(corpus)
+        stretch = np.cumsum((kinds == hmm.E) | (np.diff(passage, prepend=-1) > 0))
+        is_about = np.bincount(stretch, kinds == hmm.TOPIC, 1)[stretch] > 0
+        counted = is_about & (kinds < hmm.BACKGROUND) & (facets < self.keys.shape[1])
+        tags = pd.DataFrame({"post": passages.posts[passage], "facet": facets, "sentiment": kinds})[counted]
+        words = tags.value_counts(sort=False).rename("words").reset_index()
+        return words.assign(sentiment=words["sentiment"].map(_SENTIMENTS))
+
+
+def _opinions(posts: pd.DataFrame, passages: Passages, belongs: np.ndarray, labeller: Labeller) -> pd.DataFrame:
+    """Each post's sentiment toward each of its facets: that of its sentences on the facet, if it has others too.
+
+    A sentence on no facet often ends the thought of the one before it, and so goes with it.
+    """
+    follows = np.r_[False, np.diff(passages.posts) == 0] & ~belongs.any(axis=1)
+    facet, passage = np.nonzero((belongs | (np.roll(belongs, 1, axis=0) & follows[:, None])).T)
+    post = passages.posts[passage]
+    edges = np.flatnonzero(np.diff(facet * len(posts) + post, prepend=-1, append=-1))
+    post, facet = post[edges[:-1]], facet[edges[:-1]]
+    sentiments = posts["sentiment"].to_numpy(object)[post]
+    is_part = np.diff(edges) < np.bincount(passages.posts)[post]
+    sentences = pa.LargeListArray.from_arrays(edges if len(edges) else [0], passages.texts.take(passage))
+    parts = pc.binary_join(sentences.filter(is_part), pa.scalar("\n", pa.large_string()))
+    sentiments[is_part] = labeller.label_parts(parts, posts["target"].iloc[0], sentiments[is_part])
+    return pd.DataFrame({"post": post, "facet": facet, "sentiment": sentiments})

@@ -1,0 +1,62 @@
+"""Facets that the user names, and the tokens that stand for them."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sentivar_spark.errors import UsageError
+from sentivar_spark.settings import MOST_FACETS, named_lists
+from sentivar_spark.text.content import stem
+from sentivar_spark.text.slang import translations
+from sentivar_spark.text.tokens import tokenise
+
+PHRASE = "="  # No token has it. It stands for the spaces in the one token that a phrase gets.
+
+
+class Seed(NamedTuple):
+    name: str
+    terms: tuple[str, ...]  # Stems, prefixes such as `batter*`, and phrases such as `=customer=service`.
+
+
+def parse_seeds(entries: Iterable[str]) -> tuple[Seed, ...]:
+    """Seeds from entries such as `sound` and `battery=battery,charge,power bank`."""
+    lists = named_lists(entries)
+    if len(lists) > MOST_FACETS:
+        raise UsageError(f"There are {len(lists):,} seeded facets, and the limit is {MOST_FACETS}. Give fewer.")
+    for name, words in lists.items():
+        if not (name and words and all(tokenise(pa.array(words)).to_pylist())):
+            raise UsageError(f"The facet {name!r} has an empty name or word. Write it as name=word,other word.")
+    return tuple(Seed(name, tuple(term for word in words for term in _terms(word))) for name, words in lists.items())
+
+
+def mark_phrases(tokens: pa.Array, seeds: tuple[Seed, ...]) -> pa.Array:
+    """Strings of tokens with one more token in front of each seeded phrase."""
+    for phrase in sorted({term for seed in seeds for term in seed.terms if term.startswith(PHRASE)}):
+        words = "".join(f" [#@]?{re.escape(word)}" for word in phrase.removesuffix("*").split(PHRASE)[1:])
+        ending = "" if phrase.endswith("*") else "s?(?: |$)"
+        tokens = pc.replace_substring_regex(tokens, words + ending, rf" {phrase}\0")
+    return tokens
+
+
+def seed_terms(words: pa.Array, seeds: tuple[Seed, ...]) -> pa.Array:
+    """The seed term that each word is a form of, or null."""
+    terms = sorted({term for seed in seeds for term in seed.terms})
+    bare = pc.utf8_ltrim(words, "#@").cast(pa.string())
+    stems = pc.if_else(pc.starts_with(bare, PHRASE), bare, stem(bare))
+    found = pc.if_else(pc.is_in(stems, pa.array(terms, pa.string())), stems, None)
+    for prefix in (term for term in terms if term.endswith("*")):
+        found = pc.coalesce(found, pc.if_else(pc.starts_with(bare, prefix[:-1]), prefix, None))
+    return found
+
+
+def _terms(keyword: str) -> list[str]:
+    """A phrase is also its tag. Slang counts as a phrase, since it would be translated away."""
+    tokens, star = tokenise(pa.array([keyword]))[0].as_py().split(), "*" if keyword.endswith("*") else ""
+    tokens = [token.lstrip("#@") for token in tokens]
+    joined = pa.array(["".join(tokens)])
+    word = joined[0].as_py() + star if star else stem(joined)[0].as_py()
+    is_phrase = len(tokens) > 1 or translations()[0].has(joined)[0]
+    return [PHRASE + PHRASE.join(tokens) + star, word] if is_phrase else [word]

@@ -1,0 +1,50 @@
+"""Tokens → the terms that TSM takes: stems, less light words, with slang translated and negation marked."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sentivar_spark.facets.seeds import Seed, mark_phrases, seed_terms
+from sentivar_spark.models.priors import is_sentiment_word
+from sentivar_spark.text.content import content_stems, stem
+from sentivar_spark.text.negation import mark_negated
+from sentivar_spark.text.slang import translate
+from sentivar_spark.text.tokens import split
+from sentivar_spark.text.vocabulary import Encoded, WordList
+
+_PHRASAL_VERB = r" (\pL+)(?: it| them)? up\b"  # "Set up" is not "set", and it is "setup".
+
+
+def find_terms(tokens: pa.Array, seeds: tuple[Seed, ...]) -> tuple[Encoded, pa.Array]:
+    """The posts' words, and each word's term or null."""
+    posts = translate(split(pc.replace_substring_regex(mark_phrases(tokens, seeds), _PHRASAL_VERB, r" \1=up\0")))
+    verbs = pc.replace_substring_regex(posts.vocabulary, r"^(\pL+)=up$", r"\1")
+    terms = weighty_stems(verbs)
+    terms = pc.if_else(pc.equal(verbs, posts.vocabulary), terms, pc.binary_join_element_wise(terms, "up", ""))
+    feels = is_sentiment_word(posts.vocabulary) & _is_there(terms)
+    if seeds:
+        seeded = seed_terms(posts.vocabulary, seeds)
+        terms, feels = pc.coalesce(seeded, terms), feels & ~_is_there(seeded)
+    posts = mark_negated(posts, feels)
+    return posts, pa.concat_arrays([terms, stem(posts.vocabulary[len(terms) :])])
+
+
+def weighty_stems(words: pa.Array) -> pa.Array:
+    """Each word's stem. It is null for what is no content word, or too general."""
+    stems = content_stems(words)
+    return pc.if_else(_light().has(stems.fill_null("")), None, stems)
+
+
+def _is_there(values: pa.Array) -> np.ndarray:
+    return values.is_valid().to_numpy(zero_copy_only=False)
+
+
+@cache
+def _light() -> WordList:
+    lines = files(__package__).joinpath("light.txt").read_text(encoding="utf-8").splitlines()
+    return WordList(
+        stem(pa.array([word for line in lines if not line.startswith("#") for word in line.split()])).unique()
+    )

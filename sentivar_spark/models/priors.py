@@ -1,0 +1,46 @@
+"""General models of positive and negative words, and which words are sentiment words (Mei et al. 2007, section 3.3)."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from sentivar_spark.models.chain import normalised
+from sentivar_spark.sentiment.lexicon import valences
+from sentivar_spark.text.content import stem
+from sentivar_spark.text.negation import NOT
+from sentivar_spark.text.vocabulary import WordList
+
+
+def is_sentiment_word(words: pa.Array) -> np.ndarray:
+    return _weights(words).any(axis=(0, 1))
+
+
+def sentiment_priors(words: pa.Array, frequencies: np.ndarray) -> np.ndarray:
+    """The positive and the negative prior, over a corpus's words.
+
+    Half is learnt from tweets. The lexicon gives the other half, which has the words of other fields.
+    """
+    learnt, strengths = _weights(words)
+    return normalised(normalised(learnt * (frequencies > 0)) + normalised(strengths * frequencies))
+
+
+def _weights(words: pa.Array) -> np.ndarray:
+    """(Learnt, lexicon) × (positive, negative) × word. A negated word has the other sentiment's."""
+    plain = pc.replace_substring_regex(pc.utf8_lower(words), f"^({NOT})?#?", "")
+    stems, probabilities = _learnt()
+    strengths = valences(plain)
+    weights = np.array([probabilities[:, stems.places(stem(plain))], np.maximum([strengths, -strengths], 0)])
+    return np.where(pc.starts_with(words, NOT).to_numpy(zero_copy_only=False), weights[:, ::-1], weights)
+
+
+@cache
+def _learnt() -> tuple[WordList, np.ndarray]:
+    """The stems, and their probabilities with a last column of zeros for any other word."""
+    with files(__package__).joinpath("priors.csv").open("rb") as file:
+        table = csv.read_csv(file)
+    probabilities = [np.append(table[sentiment], 0) for sentiment in ("positive", "negative")]
+    return WordList(table["stem"].combine_chunks()), np.array(probabilities)

@@ -1,0 +1,104 @@
+"""The numbers behind the page's charts. Times are on the zone's wall clock, and a missing bucket is a gap."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import accumulate, pairwise
+from statistics import median
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+import pyarrow as pa
+
+from sentivar_spark.sentiment import SENTIMENTS
+
+Row = dict[str, Any]
+STRAY = 0.05  # Buckets at the ends with less than this part of the usual volume start out of view.
+
+
+class Bar(NamedTuple):
+    """In percent of the width."""
+
+    left: float
+    width: float
+
+
+class Charts:
+    def __init__(self, summary: Row, series: pa.Table | None, dynamics: pa.Table | None) -> None:
+        self.zone, self.last = ZoneInfo(summary["settings"]["timezone"]), summary.get("last_bucket")
+        self.ends: dict[datetime, datetime] = {}
+        self.series: dict[str, dict[datetime, list[int]]] = defaultdict(dict)
+        self.words: dict[tuple[str, int], dict[datetime, list[int]]] = defaultdict(dict)
+        for row in series.to_pylist() if series else ():
+            self.ends[row["bucket"]] = row["end"]
+            _counts(self.series[row["target"]], row)[SENTIMENTS.index(row["sentiment"])] = row["posts"]
+        for row in dynamics.to_pylist() if dynamics else ():
+            own = self.words[row.get("variation", row["target"]), row["facet"]]
+            _counts(own, row)[SENTIMENTS.index(row["sentiment"])] = row["words"]
+
+    def curves(self, target: str, variations: list[Row]) -> Row:
+        """A target's posts of each sentiment, with its variations."""
+        counts = self.series[target]
+        usual = median(map(sum, counts.values()))
+        busy = [start for start, own in counts.items() if sum(own) >= STRAY * usual]
+        spans = [self._span(own) | {"id": own["variation"], "number": at} for at, own in enumerate(variations, 1)]
+        view = [self._local(min(busy)), self._local(self.ends[max(busy)])]
+        return {
+            "kind": "curves",
+            **self._points(counts),
+            "spans": spans,
+            "view": view,
+            "unfinished": self._unfinished(),
+        }
+
+    def timeline(self, reason: Row, variation: Row) -> Row:
+        counts = {datetime.fromisoformat(point["bucket"]): [point["posts"]] for point in reason["timeline"]}
+        return {"kind": "timeline", **self._points(counts), "spans": [self._span(variation)]}
+
+    def dynamics(self, facet: Row, variation: Row | None = None) -> Row | None:
+        """A facet's tagged words. With a single bucket there is nothing to draw."""
+        counts = self.words[variation["variation"] if variation else facet["target"], facet["facet"]]
+        spans, unfinished = ([self._span(variation)], None) if variation else ([], self._unfinished())
+        chart = {"kind": "dynamics", **self._points(counts), "spans": spans, "unfinished": unfinished}
+        return chart if len(counts) > 1 else None
+
+    def _points(self, counts: dict[datetime, list[int]]) -> Row:
+        """Each in the middle of its bucket."""
+        points: list[tuple[str, list[int] | None]] = []
+        previous_end = None
+        for start in sorted(counts):
+            if previous_end and previous_end != start:
+                points.append((self._local(previous_end), None))
+            previous_end = self.ends[start]
+            points.append((self._local(start + (previous_end - start) / 2), counts[start]))
+        return {"points": points}
+
+    def _span(self, variation: Row) -> Row:
+        edges = {edge: self._local(datetime.fromisoformat(variation[edge])) for edge in ("start", "end")}
+        return edges | {"sentiment": variation.get("sentiment")}
+
+    def _unfinished(self) -> Row | None:
+        return self._span(self.last) if self.last and self.last["provisional"] else None
+
+    def _local(self, time: datetime) -> str:
+        return f"{time.astimezone(self.zone):%Y-%m-%d %H:%M}"
+
+
+def waterfall(steps: Iterable[float]) -> list[Bar]:
+    """A bar for each step that starts where the last one ended, and then one for their sum."""
+    levels = [0.0, *accumulate(steps)]
+    return _bars([*pairwise(levels), (0, levels[-1])])
+
+
+def side_by_side(values: Iterable[float]) -> list[Bar]:
+    return _bars([(0, value) for value in values])
+
+
+def _bars(spans: list[tuple[float, float]]) -> list[Bar]:
+    low = min((min(span) for span in spans), default=0)
+    scale = 100 / max(max((max(span) for span in spans), default=0) - low, 0.1)
+    return [Bar(round((min(span) - low) * scale, 1), round(abs(span[1] - span[0]) * scale, 1)) for span in spans]
+
+
+def _counts(by_bucket: dict[datetime, list[int]], row: Row) -> list[int]:
+    return by_bucket.setdefault(row["bucket"], [0] * len(SENTIMENTS))

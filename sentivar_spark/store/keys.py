@@ -1,0 +1,29 @@
+"""The keys that stored work is known by."""
+
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+
+import msgspec
+
+_LIBRARIES = ("numpy", "pyarrow", "pycld2", "pystemmer", "scipy", "stopwords", "symspellpy", "vaderSentiment")
+
+
+def key(*parts: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:20]
+
+
+@cache
+def code_key() -> str:
+    """It changes with Sentivar's code, its shipped models and the libraries that shape results."""
+    contents = [content for name in ("sentivar_kernels", "sentivar_spark") for content in _contents(files(name))]
+    return key(contents, [version(library) for library in _LIBRARIES])
+
+
+def _contents(folder: Traversable) -> Iterator[bytes]:
+    for item in sorted(folder.iterdir(), key=lambda item: item.name):
+        if item.name != "__pycache__":
+            yield from [item.read_bytes()] if item.is_file() else _contents(item)

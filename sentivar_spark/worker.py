@@ -1,0 +1,31 @@
+"""Spark's daemon for Python workers, as the local session starts it: the same, less two costs that each task pays."""
+
+import gc
+import sys
+from typing import Any
+
+
+def main() -> None:
+    # Spark puts zips in front of the installed PySpark. They hold no bytecode, and are read anew before each task.
+    sys.path[:] = [entry for entry in sys.path if not entry.endswith((".zip", ".jar"))]
+    sys.path_importer_cache.clear()
+    from pyspark import daemon
+
+    work, modules = daemon.worker, 0
+
+    def worker(*arguments: Any) -> int:
+        """The daemon collects garbage after each task. What imports made is none, and there is a lot of it."""
+        nonlocal modules
+        status = work(*arguments)
+        if modules < len(sys.modules):
+            modules = len(sys.modules)
+            gc.collect()
+            gc.freeze()
+        return status
+
+    daemon.worker = worker  # type: ignore[assignment]
+    daemon.manager()
+
+
+if __name__ == "__main__":
+    main()
