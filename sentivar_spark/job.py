@@ -107,7 +107,8 @@ def run_job(
         summary = _publish(Run.of(output, previous), summary, previous)
     else:
         pieces = [piece for intake in inputs for piece in intake.survey()]
-        with spark_session() as spark, output.new_run() as run:
+        size = sum(file.size for intake in inputs for file in intake.files.values())
+        with spark_session(size) as spark, output.new_run() as run:
             run.use(entries)
             progress = Progress(run.scratch / "progress")
             scanned, reused = (sum(getattr(intake, name) for intake in inputs) for name in ("scanned", "reused"))

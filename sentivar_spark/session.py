@@ -1,5 +1,6 @@
 """The Spark session that a command runs on."""
 
+import math
 import os
 import re
 import shutil
@@ -18,6 +19,8 @@ from sentivar_spark import errors, worker
 from sentivar_spark.errors import RunError, UsageError
 
 _JAVA_CURE = "Install Java 17 or 21, and put it on the PATH or set JAVA_HOME."
+SMALL = 2**26  # Bytes. A job on less ends before Java's optimising compiler has paid for the cores that it takes.
+_QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 _LOCAL = {
     "spark.master": "local[*]",
     "spark.driver.memory": "2g",
@@ -30,13 +33,13 @@ _LOCAL = {
 
 
 @contextmanager
-def spark_session() -> Iterator[SparkSession]:
+def spark_session(input_bytes: float = math.inf) -> Iterator[SparkSession]:
     """The session that `spark-submit`, Spark Connect or the caller gives, left as it is, or else a local one.
 
     A `SentivarError` in a task comes out as itself, and any other failure of Spark as a `RunError`.
     """
     is_given = SparkSession.getActiveSession() or {"PYSPARK_GATEWAY_PORT", "SPARK_REMOTE"} & os.environ.keys()
-    spark = SparkSession.builder.getOrCreate() if is_given else _start_local()
+    spark = SparkSession.builder.getOrCreate() if is_given else _start_local(input_bytes)
     try:
         yield spark
     except (PySparkException, Py4JError) as error:
@@ -50,13 +53,15 @@ def spark_session() -> Iterator[SparkSession]:
         raise RunError(f"Spark failed: {cause[:500]}") from error
 
 
-def _start_local() -> SparkSession:
+def _start_local(input_bytes: float) -> SparkSession:
     java = Path(home, "bin", "java") if (home := os.environ.get("JAVA_HOME")) else "java"
     if not shutil.which(java):
         raise RunError(f"Spark needs Java, and there is none {f'at {java}' if home else 'on the PATH'}. {_JAVA_CURE}")
     os.environ["PYSPARK_PYTHON"] = sys.executable
     is_pips = "SPARK_HOME" not in os.environ
     settings = _LOCAL | ({"spark.python.daemon.module": worker.__name__} if is_pips else {})
+    if input_bytes < SMALL:
+        settings |= {"spark.driver.defaultJavaOptions": _QUICK_START}
     with tempfile.TemporaryFile() as log:
         try:
             with _standard_error_to(log):  # The JVM inherits it, and so its log stays out of the terminal.

@@ -71,7 +71,11 @@ def headline(variation: dict[str, Any], settings: dict[str, Any]) -> str:
 
 def title(subject: dict[str, Any], count: int = 3) -> str:
     """A reason's or a faded subject's leading words, as the phrases and in the letter case that its posts have."""
-    words, names = subject["words"], []
+    if subject.get("copies"):  # Its words are whichever that one text happens to have.
+        opening = re.sub(r"^RT @\w+: ", "", one_line(subject["text"])).split()
+        return f"“{' '.join(opening[: 2 * count])} …”"
+    words = subject["words"]
+    names: list[list[str]] = []
     phrases = [phrase.split() for phrase in subject["phrases"]]
     phrases = [phrase for phrase in phrases if {phrase[0], phrase[-1]} <= set(words[: 2 * count])]
     for word in words:
@@ -95,12 +99,9 @@ def account(variation: dict[str, Any]) -> tuple[str, str, str]:
             if some == shift or reason["points"] > variation["points"]
             else f"{some} of those {shift} points"
         )
-        caveat = (
-            ", mostly copies of one text,"
-            if reason["copies"]
-            else ", mostly by a few accounts," * reason["few_authors"]
-        )
-        return "Posts on ", title(reason), f"{caveat} account for {part}."
+        if reason["copies"]:
+            return "", "Copies of one post", f" account for {part}."
+        return "Posts on ", title(reason), f"{', mostly by a few accounts,' * reason['few_authors']} account for {part}."
     for subject in variation["faded"][:1]:
         return "No new subject explains it, but talk of ", title(subject), " faded."
     return NO_REASON, "", ""

@@ -60,6 +60,13 @@ class Labeller(NamedTuple):
             return of_posts
         return self._judge(parts, self.tokenise(parts, target), pa.repeat(target, len(parts)))
 
+    def certainty(self, tokens: pa.Array) -> np.ndarray:
+        """The probability of each text's likeliest sentiment, where the model is Sentivar's own. Else it is 1."""
+        if self.is_given or isinstance(self.model, HuggingFaceModel):
+            return np.ones(len(tokens))
+        scores = _parsed(self.model).scores(prepare(tokens))
+        return 1 / np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1)
+
     def _judge(self, texts: pa.Array, tokens: pa.Array, targets: pa.Array) -> np.ndarray:
         if not isinstance(self.model, HuggingFaceModel):
             return _sentiments(tokens, self.model, self.as_paper)
@@ -105,7 +112,11 @@ def three_rules(final_score: np.ndarray, classified: np.ndarray) -> np.ndarray:
     return np.where((classified == 0) | (np.abs(final_score) > 1), np.sign(final_score), classified)
 
 
+def _parsed(model: bytes | None) -> models.Model:
+    return models.parse(model) if model else models.shipped()
+
+
 def _sentiments(tokens: pa.Array, model: bytes | None, as_paper: bool = False) -> np.ndarray:
     posts = prepare(tokens)
-    verdicts = (models.parse(model) if model else models.shipped()).scores(posts).argmax(axis=1) - 1
+    verdicts = _parsed(model).scores(posts).argmax(axis=1) - 1
     return np.array(SENTIMENTS, object)[1 + (three_rules(final_scores(posts), verdicts) if as_paper else verdicts)]

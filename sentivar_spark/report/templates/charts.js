@@ -1,6 +1,8 @@
 // Each kind of chart, from the numbers that charts.py gives. No text of a user's reaches Plotly, which reads markup.
 const SENTIMENTS = ["negative", "neutral", "positive"];
 const DASHES = ["solid", "dot", "dash"];
+const HOVER_TIMES = { hour: "%e %b, %H:00", day: "%a %e %b %Y", week: "The week around %e %b %Y" };
+const FEWEST_WORDS = 5;
 const colour = name => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 const total = counts => counts.reduce((sum, count) => sum + count);
 
@@ -36,12 +38,13 @@ const CHARTS = {
     ],
     {
       xaxis: { anchor: "y2", range: view },
+      margin: { l: 50, r: 8, t: 60, b: 40 },
       yaxis: axis("share of posts", { domain: [0.26, 1], tickformat: ".0%", rangemode: "tozero" }),
       yaxis2: axis("posts", { domain: [0, 0.18] }),
       annotations: spans.map(({ start, number, sentiment }) => ({
-        x: start, xanchor: "left", yref: "paper", y: 1, yanchor: "top", text: `<b>${number}</b>`, borderpad: 0,
-        // Neighbours take turns in three rows, so that their numbers don't collide.
-        yshift: -14 * (spans.filter(other => other.start < start).length % 3),
+        x: start, xanchor: "left", yref: "paper", y: 1, yanchor: "bottom", text: `<b>${number}</b>`, borderpad: 0,
+        // Neighbours take turns in two rows, so that their numbers don't collide.
+        yshift: 13 * (spans.filter(other => other.start < start).length % 2),
         showarrow: false, captureevents: true, font: { color: sentiment === "neutral" ? "#444444" : colour(sentiment) },
       })),
     },
@@ -53,7 +56,7 @@ const CHARTS = {
   dynamics: ({ points }) => [
     [
       ...lines(points, (counts, index) => counts[index]),
-      trace(points, ([negative, , positive]) => (positive + negative ? positive / (positive + negative) : null), {
+      trace(points, ([negative, , positive]) => (positive + negative < FEWEST_WORDS ? null : positive / (positive + negative)), {
         name: "positive, of the words with a tone", mode: "lines+markers", yaxis: "y2", showlegend: false,
         marker: { size: 3 }, line: { color: "#444444", width: 1.5 },
       }),
@@ -73,7 +76,7 @@ function plot(element, chart) {
   const [traces, own] = CHARTS[chart.kind](chart);
   const { spans, unfinished } = chart;
   const note = unfinished && {
-    x: unfinished.end, xanchor: "right", yref: "paper", y: 0.62, text: "unfinished", textangle: -90,
+    x: unfinished.end, xanchor: "right", yref: "paper", y: 1, yanchor: "top", bgcolor: "#ffffffcc", text: "unfinished", textangle: -90,
     showarrow: false, font: { size: 10, color: "#595959" },
   };
   const layout = {
@@ -82,9 +85,9 @@ function plot(element, chart) {
     hovermode: "x unified",
     // On a touch screen a drag must scroll the page.
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
-    legend: { orientation: "h", y: 1.02, yanchor: "bottom" },
+    legend: { orientation: "h", yref: "container", y: 1, yanchor: "top" },
     ...own,
-    xaxis: { type: "date", ...own.xaxis },
+    xaxis: { type: "date", hoverformat: HOVER_TIMES[document.body.dataset.bucket], ...own.xaxis },
     shapes: [...spans.map(span => band(span, colour(span.sentiment))), ...(note ? [band(unfinished, "#f0e442")] : [])],
     annotations: [...(own.annotations ?? []), ...(note ? [note] : [])],
   };
