@@ -40,7 +40,7 @@ def compare(settings: CompareSettings) -> Summary:
         for side in (side for side, size in sizes.items() if not size):
             raise SentivarError(f"The {side} has no texts. Check --{side}.")
         day = F.when(F.col("target") == "foreground", _DAYS["foreground"]).otherwise(_DAYS["background"])
-        posts = sifted.posts.withColumns({"time": day, **{name: F.lit(value) for name, value in _SAME.items()}})
+        posts = sifted.posts().withColumns({"time": day, **{name: F.lit(value) for name, value in _SAME.items()}})
         assignments = Assignments(sifted.run.folder / "assignments", tables.COMPARED_ASSIGNMENTS, sifted.run.scratch)
         explainer = Explainer({"": _variation(sizes)}, method, assignments=assignments)
         with sifted.progress.stage("explain", "Comparing the collections", "fitted") as gauges:

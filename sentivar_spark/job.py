@@ -47,10 +47,9 @@ class Sifted:
     intakes: list[Intake]
     tallies: pa.Table
 
-    @property
-    def posts(self) -> DataFrame:
+    def posts(self, choose: frames.Choice = lambda batch: batch) -> DataFrame:
         columns = pa.schema(field for field in tables.POSTS if field.name not in ("file", "position"))
-        return frames.load(self.spark, files_under(self.run.folder / "posts"), columns)
+        return frames.load(self.spark, files_under(self.run.folder / "posts"), columns, choose)
 
     @property
     def kept(self) -> pa.Table:

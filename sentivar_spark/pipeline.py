@@ -12,7 +12,7 @@ from sentivar_spark.report.sentences import plural
 from sentivar_spark.report.summary import last_bucket, listed_fits, listed_targets, listed_variations
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.settings import RunSettings
-from sentivar_spark.tracking.variations import variations_in
+from sentivar_spark.tracking.variations import near_variations, variations_in
 
 
 def run(settings: RunSettings) -> Summary:
@@ -31,7 +31,8 @@ def run(settings: RunSettings) -> Summary:
         message = f"Looking for the reasons of {plural(len(found), 'shift')}"
         with sifted.progress.stage("explain", message, "fitted") as gauges:
             shelf = sifted.shelf({id: (method, own) for id, own in _posts_of(found, kept).items()}, gauges)
-            outcome = fit_and_count(sifted.posts, explainer.windows(), explainer, *clock, shelf)
+            posts = sifted.posts(near_variations(found.values()))
+            outcome = fit_and_count(posts, explainer.windows(), explainer, *clock, shelf)
         made = sifted.save(explainer.rows(outcome), tables.EXPLAINED, assignments=tables.ASSIGNMENTS)
         failed = [
             {name: found[id][name] for name in ("variation", "target", "sentiment", "start", "end")} | {"error": error}

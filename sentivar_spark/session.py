@@ -16,11 +16,13 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from sentivar_spark import errors, worker
+from sentivar_spark.store.frames import CORES
 from sentivar_spark.errors import RunError, UsageError
 
 _JAVA_CURE = "Install Java 17 or 21, and put it on the PATH or set JAVA_HOME."
-SMALL = 2**26  # Bytes. A job on less ends before Java's optimising compiler has paid for the cores that it takes.
-_QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+SMALL = 2**31  # Bytes of input. A job on less ends before Java's optimising compiler has paid for the cores that it takes.
+_QUICK_START = " -XX:TieredStopAtLevel=1"
+_JAVA = "-XX:+UseParallelGC -Darrow.enable_unsafe_memory_access=true -Darrow.enable_null_check_for_get=false"
 _LOCAL = {
     "spark.master": "local[*]",
     "spark.driver.memory": "2g",
@@ -28,7 +30,7 @@ _LOCAL = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
-    "spark.sql.shuffle.partitions": str(4 * (os.cpu_count() or 1)),
+    "spark.sql.shuffle.partitions": str(2 * CORES),
 }
 
 
@@ -60,8 +62,7 @@ def _start_local(input_bytes: float) -> SparkSession:
     os.environ["PYSPARK_PYTHON"] = sys.executable
     is_pips = "SPARK_HOME" not in os.environ
     settings = _LOCAL | ({"spark.python.daemon.module": worker.__name__} if is_pips else {})
-    if input_bytes < SMALL:
-        settings |= {"spark.driver.defaultJavaOptions": _QUICK_START}
+    settings |= {"spark.driver.defaultJavaOptions": _JAVA + _QUICK_START * (input_bytes < SMALL)}
     with tempfile.TemporaryFile() as log:
         try:
             with _standard_error_to(log):  # The JVM inherits it, and so its log stays out of the terminal.

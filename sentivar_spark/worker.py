@@ -1,4 +1,4 @@
-"""Spark's daemon for Python workers, as the local session starts it: the same, less two costs that each task pays."""
+"""Spark's daemon for Python workers, as the local session starts it: the same, less some costs that each task pays."""
 
 import gc
 import sys
@@ -9,6 +9,7 @@ def main() -> None:
     # Spark puts zips in front of the installed PySpark. They hold no bytecode, and are read anew before each task.
     sys.path[:] = [entry for entry in sys.path if not entry.endswith((".zip", ".jar"))]
     sys.path_importer_cache.clear()
+    gc.set_threshold(200_000)  # A scan makes many small objects, and hardly any cycles.
     from pyspark import daemon
 
     work, modules = daemon.worker, 0

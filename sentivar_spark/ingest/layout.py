@@ -83,6 +83,8 @@ class Layout:
         """The posts in one record."""
         if isinstance(document, Unusable):
             return [document]
+        if not self.source.unpack:
+            return [self.source.fields(document)]
         return [self.source.fields(post) for post in self.source.posts(document)]
 
     def interpret(self, fields: Fields) -> tuple[int | None, str | None] | Unusable:

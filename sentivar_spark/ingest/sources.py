@@ -70,14 +70,20 @@ class Source:
             text = f"{value_at(post, self.title)}\n{text}".strip()
         if self.time_of_day:
             time = f"{MIDNIGHT.sub('', time)} {value_at(post, self.time_of_day)}"
-        others = (self.id, self.author, self.label, self.link)
-        return Fields(text, time, *[value_at(post, paths).strip() if paths else "" for paths in others])
+        return Fields(
+            text,
+            time,
+            value_at(post, self.id).strip() if self.id else "",
+            value_at(post, self.author).strip() if self.author else "",
+            value_at(post, self.label).strip() if self.label else "",
+            value_at(post, self.link).strip() if self.link else "",
+        )
 
 
 def value_at(document: Any, paths: tuple[str, ...]) -> str:
     """The first of the paths' values that isn't empty, as text."""
     for path in paths:
-        value = _follow(document, path)
+        value = document[path] if type(document) is dict and path in document else _follow(document, path)
         if isinstance(value, str):
             if value:  # JSON can spell half of an emoji, which UTF-8 can't.
                 return value if value.isascii() else value.encode(errors="replace").decode()

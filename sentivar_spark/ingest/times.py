@@ -33,17 +33,18 @@ class AmbiguousDateError(SentivarError):
 def parse_time(value: str, zone: tzinfo, order: str | None) -> int | None:
     """None if the value is no time. One that names no zone is read on the wall clock of `zone`."""
     value = value.strip()
-    if compact := _COMPACT.fullmatch(value):
-        value = f"{compact[1]}T{compact[2]}"
-    if epoch := _EPOCH.fullmatch(value):
-        return int(epoch[1])
+    if value[:9].isdigit():
+        if compact := _COMPACT.fullmatch(value):
+            value = f"{compact[1]}T{compact[2]}"
+        elif epoch := _EPOCH.fullmatch(value):
+            return int(epoch[1])
     try:
         moment: datetime | None = datetime.fromisoformat(value)
     except ValueError:
         moment = _parse_spelt_out(value, order) if 5 < len(value) < 80 else None
     if moment is None or moment.year not in YEARS:
         return None
-    return int((moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp() // 1)
+    return int((moment if moment.tzinfo else datetime.combine(moment, moment.time(), zone)).timestamp() // 1)
 
 
 def is_time(value: str) -> bool:

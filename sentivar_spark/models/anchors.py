@@ -5,7 +5,7 @@ import numpy as np
 from sentivar_kernels.corpus import Corpus
 from sentivar_spark.text.vocabulary import incidence
 
-CONSIDERED, FEWEST_POSTS = 1500, 3
+CONSIDERED, FEWEST_POSTS = 800, 3
 SIGNIFICANT = 5.4  # Half the G statistic that chance passes once in a thousand times
 COMPANION, ACCOUNTED = 0.3, 0.6
 ALIKE = 0.45
@@ -24,7 +24,7 @@ def find_anchors(corpus: Corpus, interest: np.ndarray, taken: list[np.ndarray], 
     words = words[(uses[words] >= FEWEST_POSTS) & (interest[words] > 0)]
     grouped = [has[:, group].sum(axis=1) > 0 for group in taken]
     has, uses = has[:, words], uses[words]
-    together = (has.T @ has).toarray().astype(float)
+    together = (has.T @ has).toarray()
     np.fill_diagonal(together, 0)
     surprise = _surprise(together)
     particular = surprise.sum(axis=1) / np.maximum(together.sum(axis=1), 1)

@@ -19,10 +19,12 @@ from pyspark.sql.types import ArrayType
 from sentivar_spark.progress import Gauge
 from sentivar_spark.store.storage import File, Location
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 SMALLEST_TASK, USUAL_TASK = 2**21, 2**27  # Bytes
 
 Item = TypeVar("Item")
 Batches = Iterator[pa.RecordBatch]
+Choice = Callable[[pa.RecordBatch], pa.RecordBatch]
 
 
 class Sink(NamedTuple):
@@ -30,13 +32,12 @@ class Sink(NamedTuple):
 
     folder: Location
     schema: pa.Schema
-    choose: Callable[[pa.RecordBatch], pa.RecordBatch]
+    choose: Choice
 
 
 def share_out(items: Sequence[Item], sizes: Sequence[int]) -> list[list[Item]]:
     """Items in tasks of about equal size, largest first. Small ones share a task, and each core gets as many tasks."""
-    cores = os.cpu_count() or 1
-    wanted = min(cores * math.ceil(sum(sizes) / USUAL_TASK / cores), sum(sizes) // SMALLEST_TASK)
+    wanted = min(CORES * math.ceil(sum(sizes) / USUAL_TASK / CORES), sum(sizes) // SMALLEST_TASK)
     tasks: list[list[Item]] = [[] for _ in range(max(1, min(wanted, len(items))))]
     loads = [(0, task) for task in range(len(tasks))]
     for index in sorted(range(len(items)), key=lambda index: -sizes[index]):
@@ -69,10 +70,12 @@ def fan_out(
     return spark.range(len(tasks), numPartitions=len(tasks)).mapInArrow(run, from_arrow_schema(schema))
 
 
-def load(spark: SparkSession, files: list[File], schema: pa.Schema) -> DataFrame:
-    """The schema's columns of some Parquet files."""
+def load(
+    spark: SparkSession, files: list[File], schema: pa.Schema, choose: Choice = lambda batch: batch
+) -> DataFrame:
+    """The schema's columns of some Parquet files. Rows that `choose` leaves out never cross into the JVM."""
     tasks = share_out([file.location for file in files], [4 * file.size for file in files])
-    return fan_out(spark, tasks, lambda file: file.read_parquet(schema.names), schema)
+    return fan_out(spark, tasks, lambda file: map(choose, file.read_parquet(schema.names)), schema)
 
 
 def tee(frame: DataFrame, sinks: list[Sink], passed: list[str], gauges: Location) -> DataFrame:

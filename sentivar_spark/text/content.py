@@ -1,7 +1,7 @@
 """The words that say what a post is about, as the topic models take them."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +75,13 @@ def content_stems(words: pa.Array) -> pa.Array:
 
 
 def stem(words: pa.Array) -> pa.Array:
-    return pa.array(Stemmer.Stemmer("english", 0).stemWords(words.to_pylist()), pa.string())
+    return pa.array(list(map(_stemmer(), words.to_pylist())), pa.string())
+
+
+@cache
+def _stemmer() -> Callable[[str], str]:
+    """The same words come up in fit after fit."""
+    return lru_cache(2**18)(Stemmer.Stemmer("english", 0).stemWord)
 
 
 @cache

@@ -1,6 +1,7 @@
 """Series → variations, each with the one pair of windows that its shares, fits and sizes all use."""
 
 import hashlib
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,18 @@ def variations_in(series: pa.Table, bucket: str, timezone: str, as_paper: bool) 
         rows += [_row(target, counts, shift) for shift in (detect_as_paper if as_paper else detect)(curve)]
     rows.sort(key=lambda row: (-row["points"], row["variation"]))
     return pa.Table.from_pylist(rows, VARIATIONS)
+
+
+def near_variations(variations: Iterable[dict[str, Any]]) -> Callable[[pa.RecordBatch], pa.RecordBatch]:
+    """A filter for the posts from the start of any variation's `before` to its end, whatever their target."""
+    spans = np.array([(own["before"][0].timestamp(), own["end"].timestamp()) for own in variations]).reshape(-1, 2)
+    starts, ends = np.sort(spans, axis=0).T * 1e6
+
+    def choose(posts: pa.RecordBatch) -> pa.RecordBatch:
+        times = posts["time"].cast(pa.int64()).to_numpy()
+        return posts.filter(np.searchsorted(starts, times, "right") > np.searchsorted(ends, times, "right"))
+
+    return choose
 
 
 def _row(target: str, counts: pd.DataFrame, shift: Shift) -> dict[str, Any]:

@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 from scipy.stats import false_discovery_control
 
-from benchmarks import planted
-from benchmarks.planted import Case
+from benchmarks.quality import planted
+from benchmarks.quality.planted import Case
 from sentivar_spark.reasons.candidates import propose
 from sentivar_spark.reasons.evidence import Evidence
 from sentivar_spark.reasons.finding import find_stories

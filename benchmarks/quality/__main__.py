@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks import abstracts, labels, reasons, variations
+from benchmarks.quality import abstracts, labels, reasons, variations
 from benchmarks.printing import print_table
 
 

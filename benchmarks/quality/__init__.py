@@ -1,0 +1,1 @@
+"""How right the results are, beside baselines. `make eval` prints the tables."""
