@@ -22,7 +22,7 @@ from sentivar_spark.text.content import learn_vocabulary
 from sentivar_spark.text.vocabulary import post_of_token, size
 from tests.reference.hmm import dense_model, one_sequence
 
-POSTS, SWEEPS, FACETS, STEPS = 40_000, 100, 10, 20
+POSTS, SWEEPS, FACETS, STEPS = 40_000, 100, 10, 60
 BATCH = 10_000
 
 

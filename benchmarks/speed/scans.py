@@ -28,7 +28,7 @@ from sentivar_spark.settings import RunSettings
 from sentivar_spark.store import frames
 from sentivar_spark.tables import RECORDS
 
-SNAP_RECORDS, TABLE_RECORDS, TWEETS, KEYWORDS = 6_000_000, 6_000_000, 400_000, 200
+SNAP_RECORDS, TABLE_RECORDS, TWEETS, KEYWORDS = 6_000_000, 6_000_000, 800_000, 200
 PATTERN = rf"(?i)\b({'|'.join(snap.TARGETS)})\b"
 
 
@@ -113,6 +113,7 @@ def _write_others(data: Path, folder: Path) -> tuple[Path, Path, Path]:
         with gzip.open(data / "formats" / "twitter-v1.jsonl.gz", "rt") as file:
             forms = [tweet for line in file if "retweeted_status" not in (tweet := json.loads(line)) and "user" in tweet]
         forms = [{key: form[key] for key in form if key not in ("text", "extended_tweet")} for form in forms]
+        forms = [form | {"entities": form["entities"] | {"hashtags": []}} for form in forms]  # They were the old text's.
         with paths[0].open("w") as file:
             for batch in snap.posts(snap.pool(data), range(TWEETS), TWEETS):
                 times = pd.to_datetime(batch["time"].to_pandas()).dt.strftime("%a %b %d %H:%M:%S +0000 %Y")

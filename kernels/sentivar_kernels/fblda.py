@@ -1,52 +1,188 @@
-"""FB-LDA's sweep over the foreground posts (Tan et al. 2014, section 2.2)."""
+"""FB-LDA's sweeps (Tan et al. 2014, section 2.2). RCB-LDA's background posts are swept in the same way.
+
+A draw is a long chain of steps, and if each waited for the one before, the processor would be mostly idle. So several
+posts take turns, and a topic is proposed for a token of each before any is accepted. The draws are still exact:
+
+- Weights are divided by a floor under each topic's total, which seldom changes, in place of the total. That overstates
+  a weight a little, and a proposal is rejected with just the chance that makes up for it.
+- A proposal is made anew if a floor has changed since, or if a token of the same word has been drawn.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from sentivar_kernels.corpus import Corpus
-from sentivar_kernels.gibbs import (
-    Priors,
-    TopicCounts,
-    begin_post,
-    count,
-    end_post,
-    new_post,
-    own_weight,
-    pick,
-    side_scale,
-    uniform,
-    weigh,
+from sentivar_kernels.gibbs import ZERO, Priors, TopicCounts, fetch_row, side_scale, sides, uniforms
+from sentivar_kernels.jit import kernel, step
+from sentivar_kernels.lanes import WIDTH, count_at_most, load, load_less_one, running_total, spread, store
+
+TURNS = 8
+ONE = np.float32(1)
+STAMPS = 4096
+
+# A post's turn: its next token, its end, its other tokens and those of them in the foreground, and that token's draw.
+TURN = np.dtype(
+    [(name, "u8") for name in ("token", "stop", "word", "old", "new")]
+    + [(name, "i4") for name in ("others", "foreground")]
+    + [(name, "f4") for name in ("scale", "accepting")]
 )
-from sentivar_kernels.jit import kernel
+
+
+class Space(NamedTuple):
+    turns: np.ndarray  # `TURN`
+    in_post: np.ndarray  # int32, turn × topic, flat: the post's other tokens
+    sums: np.ndarray  # float32, turn × topic, flat: the weights of each lane's topics up to this one
+    lanes: np.ndarray  # float32: a running total over the lanes, after as many zeros
+    floors: np.ndarray  # int32, by topic
+    inverses: np.ndarray  # float32, by topic: 1 / (floor + V·β)
+    stamps: np.ndarray  # int64, by the last bits of a word: the round in which one such was last drawn
 
 
 @kernel
 def sweep_foreground(corpus: Corpus, topics: np.ndarray, counts: TopicCounts, priors: Priors, key: np.uint64) -> None:
     """Redraw the side and topic of every token together, from the conditional of equation 1."""
-    post = new_post(len(counts.totals))
-    foreground, background = (0, priors.split), (priors.split, len(counts.totals))
-    for index in range(len(corpus.starts) - 1):
-        start, stop = corpus.starts[index], corpus.starts[index + 1]
-        in_foreground = begin_post(post, topics[start:stop], counts, priors, 0)
-        for token in range(start, stop):
-            word, old = corpus.words[token], topics[token]
-            others = in_foreground - (old < priors.split)
-            foreground_scale = side_scale(priors, others, priors.foreground_sum)
-            background_scale = side_scale(priors, stop - start - 1 - others, priors.background_sum)
+    _sweep(corpus, topics, counts, priors, key, _new_space(counts, priors), 0)
 
-            own_scale = foreground_scale if old < priors.split else background_scale
-            own = own_scale * own_weight(post, counts, priors, word, old)
-            foreground_weight = foreground_scale * weigh(post, counts, priors, word, foreground, old)
-            background_weight = background_scale * weigh(post, counts, priors, word, background, old)
-            threshold = uniform(key, token) * (own + foreground_weight + background_weight) - own
-            if threshold < 0:
+
+@kernel
+def sweep_background(corpus: Corpus, topics: np.ndarray, counts: TopicCounts, priors: Priors, key: np.uint64) -> None:
+    """Redraw the topic of every token of the background posts: equation 5."""
+    _sweep(corpus, topics, counts, priors, key, _new_space(counts, priors), sides(priors)[0])
+
+
+@kernel
+def _new_space(counts: TopicCounts, priors: Priors) -> Space:
+    width = len(counts.totals)
+    of_turns = np.zeros(TURNS, TURN), np.zeros(TURNS * width, np.int32), np.zeros(TURNS * width, np.float32)
+    of_topics = np.zeros(width, np.int32), np.zeros(width, np.float32)
+    space = Space(*of_turns, np.zeros(2 * WIDTH, np.float32), *of_topics, np.zeros(STAMPS, np.int64))
+    for topic in range(width):
+        _lay_floor(space, counts, priors, topic)
+    return space
+
+
+@step
+def _sweep(
+    corpus: Corpus, topics: np.ndarray, counts: TopicCounts, priors: Priors, key: np.uint64, space: Space, first: int
+) -> None:
+    """Over the topics from `first` on."""
+    post, draws, rounds = 0, 0, 0
+    while True:
+        rounds, is_busy = rounds + 1, False
+        for place in range(TURNS):
+            turn = space.turns[place]
+            while turn.token == turn.stop and post + 1 < len(corpus.starts):
+                _begin_post(space, priors, place, topics, corpus.starts[post], corpus.starts[post + 1])
+                post += 1
+            if turn.token < turn.stop:
+                is_busy = True
+                _take_up(space, corpus, topics, counts, priors, place, first)
+        if not is_busy:
+            return
+        for place in range(TURNS):
+            _weigh(space, counts, priors, place, first)
+        for place in range(TURNS):
+            _propose(space, priors, place, first, uniforms(key, draws + place))
+        draws += TURNS
+
+        is_stale = False
+        for place in range(TURNS):
+            turn = space.turns[place]
+            if turn.token == turn.stop:
                 continue
+            counts.totals[turn.old] -= 1
+            if counts.totals[turn.old] < space.floors[turn.old]:
+                _lay_floor(space, counts, priors, turn.old)
+                is_stale = True
+            stamp = turn.word % np.uint64(STAMPS)
+            again, space.stamps[stamp] = is_stale or space.stamps[stamp] == rounds, rounds
+            while again or not _is_accepted(space, counts, priors, place):
+                if not again:
+                    _lay_floor(space, counts, priors, turn.new)
+                    is_stale = True
+                _weigh(space, counts, priors, place, first)
+                _propose(space, priors, place, first, uniforms(key, draws))
+                draws, again = draws + 1, False
+            _put_back(space, topics, counts, priors, place)
 
-            count(post, counts, priors, word, old, -1)
-            if threshold < foreground_weight:
-                new = pick(post, foreground, threshold / foreground_scale, old)
-            else:
-                new = pick(post, background, (threshold - foreground_weight) / background_scale, old)
-            count(post, counts, priors, word, new, 1)
-            topics[token] = new
-            in_foreground = others + (new < priors.split)
-        end_post(post, topics[start:stop])
+
+@step
+def _begin_post(space: Space, priors: Priors, place: int, topics: np.ndarray, start: int, stop: int) -> None:
+    (split, width), turn = sides(priors), space.turns[place]
+    own, foreground = np.uint64(place * width), 0
+    for topic in range(width):
+        space.in_post[own + np.uint64(topic)] = 0
+    for token in range(start, stop):
+        space.in_post[own + topics[np.uint64(token)]] += 1
+        foreground += topics[np.uint64(token)] < split
+    turn.token, turn.stop, turn.others, turn.foreground = start, stop, stop - start - 1, foreground
+
+
+@step
+def _take_up(
+    space: Space, corpus: Corpus, topics: np.ndarray, counts: TopicCounts, priors: Priors, place: int, first: int
+) -> None:
+    """Take the post's next token out of the post's own counts."""
+    (split, width), turn = sides(priors), space.turns[place]
+    turn.word, turn.old = corpus.words[turn.token], topics[turn.token]
+    fetch_row(corpus, counts, turn.token + np.uint64(1), (first, width))
+    space.in_post[np.uint64(place * width) + turn.old] -= 1
+    if first == 0:
+        turn.foreground -= turn.old < split
+        background_scale = side_scale(priors, turn.others - turn.foreground, priors.background_sum)
+        turn.scale = side_scale(priors, turn.foreground, priors.foreground_sum) / background_scale
+
+
+@step
+def _weigh(space: Space, counts: TopicCounts, priors: Priors, place: int, first: int) -> None:
+    (split, width), turn = sides(priors), space.turns[place]
+    running = spread(ZERO)
+    for at in range(first, width, WIDTH):
+        in_word = load_less_one(counts.by_word, np.int64(turn.word) * width + at, np.int64(turn.old) - at) + priors.word
+        factors = (load(space.in_post, place * width + at) + load(priors.topic, at)) * load(space.inverses, at)
+        running = running + (in_word * factors * turn.scale if at < split else in_word * factors)
+        store(space.sums, place * width + at, running)
+
+
+@step
+def _propose(space: Space, priors: Priors, place: int, first: int, draws: tuple[np.float32, np.float32]) -> None:
+    """Draw a lane by the sum of its topics' weights, and then one of those topics."""
+    width, turn = sides(priors)[1], space.turns[place]
+    lanes = running_total(load(space.sums, (place + 1) * width - WIDTH))
+    store(space.lanes, WIDTH, lanes)
+    threshold = draws[0] * space.lanes[2 * WIDTH - 1]
+    lane = np.uint64(count_at_most(lanes, spread(threshold))) % np.uint64(WIDTH)
+    threshold -= space.lanes[np.uint64(WIDTH - 1) + lane]
+    passed = 0
+    for at in range(first, width - WIDTH, WIDTH):
+        passed += space.sums[np.uint64(place * width + at) + lane] <= threshold
+    turn.new, turn.accepting = np.uint64(first + WIDTH * passed) + lane, draws[1]
+
+
+@step
+def _is_accepted(space: Space, counts: TopicCounts, priors: Priors, place: int) -> bool:
+    """Rounding may have led to a topic of the padding."""
+    turn = space.turns[place]
+    overstated = (np.float32(counts.totals[turn.new]) + priors.word_sum) * space.inverses[turn.new]
+    return turn.accepting * overstated < ONE and priors.topic[turn.new] > 0
+
+
+@step
+def _put_back(space: Space, topics: np.ndarray, counts: TopicCounts, priors: Priors, place: int) -> None:
+    (split, width), turn = sides(priors), space.turns[place]
+    word, old, new = turn.word, turn.old, turn.new
+    counts.by_word[word, old] -= 1
+    counts.by_word[word, new] += 1
+    counts.totals[new] += 1
+    space.in_post[np.uint64(place * width) + new] += 1
+    topics[turn.token] = new
+    turn.foreground += new < split
+    turn.token += np.uint64(1)
+
+
+@step
+def _lay_floor(space: Space, counts: TopicCounts, priors: Priors, topic: int) -> None:
+    """Lower is rejected more often, and higher is reached sooner."""
+    space.floors[topic] = max(counts.totals[topic] - np.int32(np.cbrt(counts.totals[topic] + priors.word_sum)), 0)
+    space.inverses[topic] = ONE / (np.float32(space.floors[topic]) + priors.word_sum)

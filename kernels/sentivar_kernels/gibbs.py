@@ -3,8 +3,9 @@
 All topics lie on one axis: the foreground's from 0, the background's from `Priors.split`, each side padded to whole
 lanes with topics whose prior is zero.
 
-Most draws leave a token where it is. So a token is not taken out of the counts to be weighed: its own topic's weight
-is worked out as if it were, that topic is tried first, and the counts change only if the token moves.
+The steps on a `Post` serve RCB-LDA. Most of its draws leave a token where it is. So a token is not taken out of the
+counts to be weighed: its own topic's weight is worked out as if it were, that topic is tried first, and the counts change
+only if the token moves.
 """
 
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from sentivar_kernels.lanes import (
     WIDTH,
     count_at_most,
     load,
+    prefetch,
     running_total,
     spread,
     spread_last,
@@ -34,6 +36,8 @@ class TopicCounts(NamedTuple):
 
 
 class Priors(NamedTuple):
+    foreground_lanes: tuple[int, ...]  # Where each vector of a side starts. As tuples, their lengths are compiled in.
+    background_lanes: tuple[int, ...]
     split: int
     topic: np.ndarray  # float32, by topic: αθ, then αμ
     foreground_sum: np.float32  # Kf·αθ
@@ -58,12 +62,14 @@ def new_post(width: int) -> Post:
 
 
 @step
-def uniform(key: np.uint64, index: int) -> np.float32:
-    """Number `index` of the SplitMix64 stream `key`, in [0, 1)."""
+def uniforms(key: np.uint64, index: int) -> tuple[np.float32, np.float32]:
+    """Two numbers in [0, 1), from number `index` of the SplitMix64 stream `key`."""
     bits = key + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.float32(np.int32(bits >> np.uint64(40))) * np.float32(2.0**-24)
+    bits ^= bits >> np.uint64(31)
+    high, low = np.int32(bits >> np.uint64(40)), np.int32(bits & np.uint64(2**24 - 1))
+    return np.float32(high) * np.float32(2.0**-24), np.float32(low) * np.float32(2.0**-24)
 
 
 @step
@@ -112,7 +118,7 @@ def pick(post: Post, topics: tuple[int, int], threshold: np.float32, otherwise: 
     before = spread(ZERO)
     for at in range(topics[0], topics[1], WIDTH):
         running = running_total(load(post.weights, at)) + before
-        topic += count_at_most(running, threshold)
+        topic += count_at_most(running, spread(threshold))
         before = spread_last(running)
     return topic if topic < topics[1] and post.weights[topic] > 0 else otherwise
 
@@ -133,21 +139,15 @@ def side_scale(priors: Priors, tokens: int, prior_sum: np.float32) -> np.float32
     return (np.float32(tokens) + priors.side) / (np.float32(tokens) + prior_sum)
 
 
-@kernel
-def sweep_background(corpus: Corpus, topics: np.ndarray, counts: TopicCounts, priors: Priors, key: np.uint64) -> None:
-    """Redraw the topic of every token of the background posts: equation 5."""
-    post = new_post(len(counts.totals))
-    background = (priors.split, len(counts.totals))
-    for index in range(len(corpus.starts) - 1):
-        start, stop = corpus.starts[index], corpus.starts[index + 1]
-        begin_post(post, topics[start:stop], counts, priors, priors.split)
-        for token in range(start, stop):
-            word, old = corpus.words[token], topics[token]
-            own = own_weight(post, counts, priors, word, old)
-            others = weigh(post, counts, priors, word, background, old)
-            threshold = uniform(key, token) * (own + others) - own
-            if threshold >= 0:
-                count(post, counts, priors, word, old, -1)
-                topics[token] = pick(post, background, threshold, old)
-                count(post, counts, priors, word, topics[token], 1)
-        end_post(post, topics[start:stop])
+@step
+def sides(priors: Priors) -> tuple[int, int]:
+    """Where the background's topics start and end, as constants."""
+    return WIDTH * len(priors.foreground_lanes), WIDTH * (len(priors.foreground_lanes) + len(priors.background_lanes))
+
+
+@step
+def fetch_row(corpus: Corpus, counts: TopicCounts, token: np.uint64, topics: tuple[int, int]) -> None:
+    """Ask for the counts of a token's word over a range of topics, ahead of need."""
+    row = np.int64(corpus.words[min(token, np.uint64(len(corpus.words) - 1))]) * topics[1]
+    for at in range(topics[0], topics[1], 2 * WIDTH):
+        prefetch(counts.by_word, row + at)

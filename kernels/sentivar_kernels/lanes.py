@@ -6,10 +6,12 @@ Indices are flat offsets into C-contiguous arrays, and are not checked.
 
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 WIDTH = 8
@@ -22,16 +24,20 @@ _ZEROS = ir.Constant(_FLOATS, [0.0] * WIDTH)
 
 
 class Lanes(types.Type):
-    """`WIDTH` float32 values. `+`, `*` and `/` work lane by lane, also with a number on the right."""
+    """`WIDTH` float32 values, or a multiple. `+`, `*` and `/` work lane by lane, also with a number on the right."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(f"Lanes({width})")
+        self.width, self.vector = width, ir.VectorType(ir.FloatType(), width)
 
 
-LANES = Lanes("Lanes")
+LANES = Lanes(WIDTH)
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Lanes) -> None:
-        super().__init__(manager, numba_type, _FLOATS)
+        super().__init__(manager, numba_type, numba_type.vector)
 
 
 def padded(count: int) -> int:
@@ -53,6 +59,10 @@ def _repeat(builder: Any, value: Any, count: int = WIDTH) -> Any:
     return _shuffle(builder, single, single, [0] * count)
 
 
+def _is_lane(builder: Any, lane: Any) -> Any:
+    return builder.icmp_signed("==", ir.Constant(_INTS, list(range(WIDTH))), _repeat(builder, lane))
+
+
 @intrinsic
 def load(typing: Any, array: Any, index: Any) -> Any:
     """The values from `index` on, of a float32 or int32 array."""
@@ -66,11 +76,23 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def load_row(typing: Any, array: Any, row: Any, vectors: Any) -> Any:
+    """A whole row of a float32 matrix that is as many vectors wide as the tuple `vectors` is long."""
+    lanes = Lanes(WIDTH * len(vectors))
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        index = builder.mul(arguments[1], arguments[1].type(lanes.width))
+        return builder.load(_address(context, builder, signature, (arguments[0], index), lanes.vector), align=4)
+
+    return lanes(array, types.intp, vectors), build
+
+
+@intrinsic
 def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments, _FLOATS), align=4)
+        builder.store(arguments[2], _address(context, builder, signature, arguments, lanes.vector), align=4)
 
-    return types.none(array, types.intp, LANES), build
+    return types.none(array, types.intp, lanes), build
 
 
 @intrinsic
@@ -84,10 +106,33 @@ def without(typing: Any, lanes: Any, lane: Any) -> Any:
     """Zero in `lane`, if that is one of the lanes."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        chosen = builder.icmp_signed("==", ir.Constant(_INTS, list(range(WIDTH))), _repeat(builder, arguments[1]))
-        return builder.select(chosen, _ZEROS, arguments[0])
+        return builder.select(_is_lane(builder, arguments[1]), _ZEROS, arguments[0])
 
     return LANES(LANES, types.int32), build
+
+
+@intrinsic
+def load_less_one(typing: Any, array: Any, index: Any, lane: Any) -> Any:
+    """An int32 array's values from `index` on, with one less in `lane`, if that is one of the lanes."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = builder.load(_address(context, builder, signature, arguments, _INTS), align=4)
+        return builder.sitofp(builder.add(values, builder.sext(_is_lane(builder, arguments[2]), _INTS)), _FLOATS)
+
+    return LANES(array, types.intp, types.int32), build
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """A hint that this item is about to be needed. The index may lie anywhere."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments, ir.IntType(8))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, _INT(0), _INT(3), _INT(1)])
+
+    return types.none(array, types.intp), build
 
 
 @intrinsic
@@ -99,15 +144,28 @@ def larger(typing: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
+def floored(typing: Any, lanes: Any, floor: Any) -> Any:
+    """The values, with `floor` for those that lie between zero and it."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values, floors = arguments[0], _repeat(builder, arguments[1], lanes.width)
+        is_low = builder.and_(builder.fcmp_ordered(">", values, lanes.vector(None)), builder.fcmp_ordered("<", values, floors))
+        return builder.select(is_low, floors, values)
+
+    return lanes(lanes, types.float32), build
+
+
+@intrinsic
 def total(typing: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        values = arguments[0]
+        parts = (list(range(at, at + WIDTH)) for at in range(0, lanes.width, WIDTH))
+        values = reduce(builder.fadd, [_shuffle(builder, arguments[0], arguments[0], part) for part in parts])
         for half in (4, 2, 1):
             low, high = (_shuffle(builder, values, values, list(range(at, at + half))) for at in (0, half))
             values = builder.fadd(low, high)
         return builder.extract_element(values, _INT(0))
 
-    return types.float32(LANES), build
+    return types.float32(lanes), build
 
 
 @intrinsic
@@ -135,10 +193,10 @@ def spread_last(typing: Any, lanes: Any) -> Any:
 @intrinsic
 def count_at_most(typing: Any, lanes: Any, limit: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        below = builder.fcmp_ordered("<=", arguments[0], _repeat(builder, arguments[1]))
+        below = builder.fcmp_ordered("<=", *arguments)
         return builder.zext(builder.ctpop(builder.bitcast(below, ir.IntType(WIDTH))), ir.IntType(64))
 
-    return types.int64(LANES, types.float32), build
+    return types.int64(LANES, LANES), build
 
 
 @intrinsic
@@ -178,13 +236,13 @@ def _define(symbol: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            second = arguments[1] if right == LANES else _repeat(builder, arguments[1])
+            second = arguments[1] if right == left else _repeat(builder, arguments[1], left.width)
             return getattr(builder, instruction)(arguments[0], second)
 
-        return LANES(LANES, LANES if right == LANES else types.float32), build
+        return left(left, left if right == left else types.float32), build
 
     overload(symbol, strict=False)(
-        lambda left, right: (lambda left, right: apply(left, right)) if left == LANES else None
+        lambda left, right: (lambda left, right: apply(left, right)) if isinstance(left, Lanes) else None
     )
 
 

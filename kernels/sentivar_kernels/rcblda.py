@@ -17,11 +17,13 @@ from sentivar_kernels.gibbs import (
     begin_post,
     count,
     end_post,
+    fetch_row,
     new_post,
     own_weight,
     pick,
     side_scale,
-    uniform,
+    sides,
+    uniforms,
     weigh,
 )
 from sentivar_kernels.jit import kernel, step
@@ -55,7 +57,7 @@ def _rescale(blend: Blend, candidates: CandidateCounts, priors: Priors, candidat
     """Bring one candidate's part in the blend up to date with its totals."""
     in_post = np.float32(blend.uses[candidate]) + priors.candidate
     scale = in_post / (np.float32(candidates.totals[candidate]) + priors.foreground_sum)
-    for at in range(0, priors.split, WIDTH):
+    for at in range(0, sides(priors)[0], WIDTH):
         shares = load(candidates.by_topic, candidate * priors.split + at) + load(priors.topic, at)
         store(blend.topics, at, load(blend.topics, at) + shares * (scale - blend.scales[candidate]))
     blend.scales[candidate] = scale
@@ -75,7 +77,7 @@ def _associate(blend: Blend, candidates: CandidateCounts, priors: Priors, choice
 @step
 def _use_blend(post: Post, blend: Blend, counts: TopicCounts, priors: Priors) -> None:
     """A post's foreground topics come from its candidates, in place of its own counts."""
-    for at in range(0, priors.split, WIDTH):
+    for at in range(0, sides(priors)[0], WIDTH):
         store(post.factors, at, load(blend.topics, at) / (load(counts.totals, at) + priors.word_sum))
 
 
@@ -101,7 +103,7 @@ def sweep_candidates(
         for token in range(corpus.starts[candidate], corpus.starts[candidate + 1]):
             word, old = corpus.words[token], topics[token]
             count(post, counts, priors, word, old, -1)
-            threshold = uniform(key, token) * weigh(post, counts, priors, word, foreground, -1)
+            threshold = uniforms(key, token)[0] * weigh(post, counts, priors, word, foreground, -1)
             topics[token] = pick(post, foreground, threshold, old)
             count(post, counts, priors, word, topics[token], 1)
         candidates.by_topic[candidate] = post.counts[: priors.split]
@@ -115,7 +117,7 @@ def sweep_associations(
     size = len(candidates.totals)
     post = new_post(len(counts.totals))
     blend = Blend(np.zeros(size, np.int32), np.zeros(size, np.float32), np.zeros(priors.split, np.float32))
-    foreground, background = (0, priors.split), (priors.split, len(counts.totals))
+    foreground, background = (0, sides(priors)[0]), sides(priors)
     for index in range(len(corpus.starts) - 1):
         start, stop = corpus.starts[index], corpus.starts[index + 1]
         in_foreground = begin_post(post, choices.topics[start:stop], counts, priors, priors.split)
@@ -128,6 +130,7 @@ def sweep_associations(
         _use_blend(post, blend, counts, priors)
 
         for token in range(start, stop):
+            fetch_row(corpus, counts, np.uint64(token + 2), (0, background[1]))
             word, old = corpus.words[token], choices.topics[token]
             associated = old < priors.split
             others = in_foreground - associated
@@ -141,7 +144,8 @@ def sweep_associations(
             own = ZERO if associated else background_scale * own_weight(post, counts, priors, word, old)
             foreground_weight = foreground_scale * weigh(post, counts, priors, word, foreground, -1)
             background_weight = background_scale * weigh(post, counts, priors, word, background, old)
-            threshold = uniform(key, 2 * token) * (own + foreground_weight + background_weight) - own
+            draw, second_draw = uniforms(key, token)
+            threshold = draw * (own + foreground_weight + background_weight) - own
             if threshold < 0:
                 continue
 
@@ -155,7 +159,7 @@ def sweep_associations(
             choices.topics[token] = new
             in_foreground = others + (new < priors.split)
             if new < priors.split:
-                choices.candidates[token] = _pick_candidate(blend, candidates, priors, new, uniform(key, 2 * token + 1))
+                choices.candidates[token] = _pick_candidate(blend, candidates, priors, new, second_draw)
                 _associate(blend, candidates, priors, (choices.candidates[token], new), 1)
                 _use_blend(post, blend, counts, priors)
         end_post(post, choices.topics[start:stop])

@@ -24,7 +24,7 @@ def _chunk(data: np.ndarray, at: int, stop: int) -> np.uint64:
 
 
 @step
-def _hash(data: np.ndarray, start: int, stop: int) -> np.uint64:
+def hash_bytes(data: np.ndarray, start: int, stop: int) -> np.uint64:
     """Each round is one-to-one, so no two strings of up to eight bytes collide."""
     value = np.uint64(0)
     while start < stop:
@@ -40,7 +40,7 @@ def hash_strings(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """A 64-bit hash of each string."""
     hashes = np.empty(len(offsets) - 1, np.int64)
     for index in range(len(hashes)):
-        hashes[index] = np.int64(_hash(data, offsets[index], offsets[index + 1]))
+        hashes[index] = np.int64(hash_bytes(data, offsets[index], offsets[index + 1]))
     return hashes
 
 
@@ -133,7 +133,7 @@ def number_tokens(data: np.ndarray, offsets: np.ndarray) -> tuple[Corpus, np.nda
     mask = np.uint64(len(table) - 1)
     for token in range(tokens):
         start, stop = spaces[token] + 1, spaces[token + 1]
-        value = _hash(data, start, stop)
+        value = hash_bytes(data, start, stop)
         slot = value & mask
         while table[slot] and hashes[table[slot] - 1] != value:
             slot = (slot + np.uint64(1)) & mask

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.ingest.blocks import END, Block, parquet_blocks, text_blocks
-from sentivar_spark.ingest.formats import Format, Unusable
+from sentivar_spark.ingest.formats import Format, JsonArray, JsonLines, Unusable
 from sentivar_spark.ingest.labels import plain_label
 from sentivar_spark.ingest.sources import PROSE, SNAP, Fields, Source
 from sentivar_spark.ingest.streams import open_stream
@@ -55,6 +55,12 @@ class Layout:
             if names
         ]
         return ", ".join([source.name, *parts])
+
+    @property
+    def json_keys(self) -> tuple[str, ...]:
+        """The keys that the text may lie under. A key may have dots in it too."""
+        paths = self.source.title + self.source.text if isinstance(self.format, JsonLines | JsonArray) else ()
+        return tuple(sorted({path.split(".", steps)[-1] for path in paths for steps in range(path.count(".") + 1)}))
 
     def blocks(self, start: int = 0, end: int = END) -> Iterator[Block]:
         """The records from `start` to `end`, which count row groups in Parquet and bytes in the rest."""

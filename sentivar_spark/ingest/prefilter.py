@@ -2,36 +2,61 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from html.entities import html5
+from typing import NamedTuple
 
 import hyperscan
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sentivar_kernels.matches import inside_words, json_keys_at
+from sentivar_spark.text.strings import hashes
+
 # A letter, a digit, # or ; as a JSON escape. Writers hardly do that, but it could hide a part of an entity.
 _NEEDLESS_ESCAPE = r"\\u00(23|3[0-9b]|[46][1-9a-f]|[57][0-9a])"
+
+
+class _Sign(NamedTuple):
+    length: int = 0  # Only of a plain word, which a letter in front of it rules out.
+    ends_word: bool = False  # Whether a letter after it does too.
+    anywhere: bool = False
 
 
 class Prefilter:
     """Looks for one piece of each keyword, and for any escape or entity that could hide a character of that piece."""
 
-    def __init__(self, keywords: Iterable[str], markers: Iterable[bytes] = ()) -> None:
-        """`markers` are other bytes whose records must be parsed."""
-        patterns = {_NEEDLESS_ESCAPE, *map(literal, markers)}
+    def __init__(self, keywords: Sequence[str], markers: Iterable[bytes] = (), json_keys: tuple[str, ...] = ()) -> None:
+        """`markers` are other bytes whose records must be parsed. In JSON, only the values of `json_keys` hold text."""
+        signs = dict.fromkeys(map(literal, markers), _Sign(anywhere=True))
+        prefixes = {_anchor(keyword) for keyword in keywords if keyword.endswith("*")}
         for anchor in map(_anchor, keywords):
-            patterns |= _patterns(anchor)
+            signs = dict.fromkeys({_NEEDLESS_ESCAPE, *_patterns(anchor)}, _Sign()) | signs
+            if anchor.isascii() and anchor.isalnum() and not signs[pattern := literal(anchor.encode())].anywhere:
+                signs[pattern] = _Sign(length=len(anchor), ends_word=anchor not in prefixes)
+        self.lengths, self.ends_word, self.anywhere = np.array(list(signs.values()) or np.empty((0, 3), int)).T
+        self.keys = hashes(pa.array(json_keys, pa.string()))
         self.database = hyperscan.Database()
-        expressions = [pattern.encode() for pattern in sorted(patterns)]
-        self.database.compile(expressions, flags=hyperscan.HS_FLAG_CASELESS)
+        if signs:
+            patterns = [pattern.encode() for pattern in signs]
+            self.database.compile(patterns, ids=list(range(len(signs))), flags=hyperscan.HS_FLAG_CASELESS)
 
     def hits(self, data: np.ndarray, edges: np.ndarray) -> np.ndarray:
         """The numbers of the records, each `data[edges[n] : edges[n + 1]]`, that have a match."""
-        ends: list[int] = []
-        self.database.scan(data[edges[0] : edges[-1]].tobytes(), lambda _, start, end, flags, context: ends.append(end))
-        return np.unique(np.searchsorted(edges, edges[0] + np.array(ends, np.int64)) - 1)
+        found: list[int] = []
+        text = data[edges[0] : edges[-1]].tobytes()
+        self.database.scan(text, lambda sign, start, end, flags, context: found.extend((sign, end)))
+        signs, ends = np.array(found, np.int64).reshape(-1, 2).T
+        block, edges = np.frombuffer(text, np.uint8), edges - edges[0]
+        records = np.searchsorted(edges, ends) - 1
+        spans = np.column_stack([edges[records], ends - self.lengths[signs], ends, edges[records + 1]])
+        kept = ~inside_words(block, spans, self.ends_word[signs])
+        if len(self.keys):
+            keys = json_keys_at(block, spans)
+            kept &= (keys == 0) | np.isin(keys, self.keys) | (self.anywhere[signs] > 0)
+        return np.unique(records[kept])
 
 
 def _anchor(keyword: str) -> str:

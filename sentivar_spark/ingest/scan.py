@@ -51,7 +51,8 @@ def _parse_hits(
 ) -> Iterator[tuple[int, list[tuple[int, Any]]]]:
     layout = split.layout
     keywords = tuple(keyword for target in targets for keyword in target.keywords)
-    prefilter = _prefilter(keywords, (*_NOTICES, *(text.encode() for text in layout.source.placeholders)))
+    markers = (*_NOTICES, *(text.encode() for text in layout.source.placeholders))
+    prefilter = _prefilter(keywords, markers, layout.json_keys)
     for block in layout.blocks(split.start, split.end):
         records = len(block.positions)
         hits = (

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sentivar_kernels.corpus import Corpus
-from sentivar_kernels.gibbs import Priors, TopicCounts, sweep_background
-from sentivar_kernels.lanes import padded
+from sentivar_kernels.fblda import sweep_background
+from sentivar_kernels.gibbs import Priors, TopicCounts
+from sentivar_kernels.lanes import WIDTH, padded
 
 
 class Hyperparameters(NamedTuple):
@@ -33,6 +34,8 @@ class Chain:
         by_topic[self.foreground_topics] = hyperparameters.foreground_topic
         by_topic[self.background_topics] = hyperparameters.background_topic
         self.priors = Priors(
+            foreground_lanes=tuple(range(0, split, WIDTH)),
+            background_lanes=tuple(range(split, width, WIDTH)),
             split=split,
             topic=by_topic,
             foreground_sum=np.float32(topics[0] * hyperparameters.foreground_topic),

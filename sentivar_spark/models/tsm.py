@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from sentivar_kernels.corpus import Corpus
-from sentivar_kernels.lanes import padded
+from sentivar_kernels.lanes import WIDTH, padded
 from sentivar_kernels.tsm import Mixture, em_step
 from sentivar_spark.models.anchors import find_anchors
 from sentivar_spark.models.chain import normalised, top_words
@@ -78,17 +78,19 @@ class TSM:
         """Run EM from the posts' weights and the word models, both for the facets and then the two sentiments."""
         background = self.background_words * self.background_weight / (1 - self.background_weight)
         self.pseudo_counts = _columns(pseudo_counts)
-        self.mixture = Mixture(_columns(weights.T), _columns(models), background.astype(np.float32))
-        self._priors = np.flatnonzero(self.pseudo_counts)
+        self.mixture = Mixture(_columns(weights.T), _columns(models), background.astype(np.float32), _columns(0 * models))
+        self.strength, self._priors = 1.0, np.flatnonzero(self.pseudo_counts)
         self.objective = [self.step() for _ in range(self.steps)]
         return self
 
     def step(self) -> float:
         """One EM step. Gives the log posterior, up to a constant, that the parameters had before it."""
-        prior = self.pseudo_counts.flat[self._priors] @ np.log(self.mixture.words.flat[self._priors], dtype=float)
-        likelihood = em_step(self.corpus, self.mixture, self.pseudo_counts.copy())
-        self.pseudo_counts *= self.decay
-        return float(likelihood + len(self.corpus.words) * np.log1p(-self.background_weight) + prior)
+        prior = self.pseudo_counts.take(self._priors) @ np.log(self.mixture.words.take(self._priors), dtype=float)
+        vectors = tuple(range(0, self.pseudo_counts.shape[1], WIDTH))
+        likelihood = em_step(self.corpus, self.mixture, self.pseudo_counts, self.strength, vectors)
+        posterior = likelihood + len(self.corpus.words) * np.log1p(-self.background_weight) + self.strength * prior
+        self.strength *= self.decay
+        return float(posterior)
 
     @property
     def facet_words(self) -> np.ndarray:
@@ -116,7 +118,9 @@ class TSM:
 
 
 def _columns(rows: np.ndarray) -> np.ndarray:
-    """Components as the columns of an array that the kernel can read."""
-    columns = np.zeros((rows.shape[1], padded(len(rows))), np.float32)
+    """Components as the columns of an array that the kernel can read. Arrow's memory starts on a cache line."""
+    shape = rows.shape[1], padded(len(rows))
+    columns = np.frombuffer(pa.allocate_buffer(4 * shape[0] * shape[1]), np.float32).reshape(shape)
+    columns[:, len(rows) :] = 0
     columns[:, : len(rows)] = rows.T
     return columns
