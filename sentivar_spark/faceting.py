@@ -23,7 +23,9 @@ def facets(settings: FacetSettings) -> Summary:
         faceter = Faceter(posts, labeller, seeds, settings.discover, settings.seed)
         with sifted.progress.stage("facets", "Finding the facets", "fitted") as gauges:
             shelf = sifted.shelf({name: (faceter[2:], sifted.digest(name)) for name in posts}, gauges)
-            outcome = fit_and_count(sifted.posts(), faceter.windows(), faceter, settings.bucket, settings.timezone, shelf)
+            outcome = fit_and_count(
+                sifted.posts(), faceter.windows(), faceter, settings.bucket, settings.timezone, shelf
+            )
         made = sifted.save(faceter.rows(outcome), tables.FACETED)
         failed = [{"target": name, "error": error} for name, error in sorted(outcome.errors.items())]
         return {

@@ -16,11 +16,13 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from sentivar_spark import errors, worker
-from sentivar_spark.store.frames import CORES
 from sentivar_spark.errors import RunError, UsageError
+from sentivar_spark.store.frames import CORES
 
 _JAVA_CURE = "Install Java 17 or 21, and put it on the PATH or set JAVA_HOME."
-SMALL = 2**31  # Bytes of input. A job on less ends before Java's optimising compiler has paid for the cores that it takes.
+SMALL = (
+    2**31
+)  # Bytes of input. A job on less ends before Java's optimising compiler has paid for the cores that it takes.
 _QUICK_START = " -XX:TieredStopAtLevel=1"
 _JAVA = "-XX:+UseParallelGC -Darrow.enable_unsafe_memory_access=true -Darrow.enable_null_check_for_get=false"
 _LOCAL = {

@@ -31,3 +31,21 @@ def talk(count, subject=None, seed=0):
 
 def tokenised(texts):
     return pd.DataFrame({"text": texts, "tokens": tokenise(pa.array(texts, pa.string())).to_pylist()})
+
+
+def day(number, *groups):
+    """Rows from groups of a target, a label, texts and perhaps their authors."""
+    return [
+        {"date": f"2020-01-{number:02} 10:{at // 60 % 60:02}:{at % 60:02}", "text": f"{name} {text}", "label": label}
+        | {"author": authors[at % len(authors)] if authors else f"{number}-{label}-{at}"}
+        for name, label, texts, *authors in groups
+        for at, text in enumerate(texts)
+    ]
+
+
+def usual_day(number, name="nimbo", event=None, seed=0):
+    """Sixty posts of each sentiment and, if there is an event, a hundred negative ones on that subject."""
+    groups = [
+        (name, label, talk(60, seed=100 * seed + 3 * number + at)) for at, label in enumerate(("neg", "neu", "pos"))
+    ]
+    return pd.DataFrame(day(number, *groups, *([(name, "neg", talk(100, event, seed))] if event else [])))

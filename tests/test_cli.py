@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -42,6 +43,8 @@ def folder(tmp_path, monkeypatch):
         (["--input", "posts.csv", "--timezone", "Mars"], {}, "'Mars' is not a time zone"),
         (["--input", "posts.csv", "--encoding", "hex"], {}, "'hex' is not an encoding"),
         (["--input", "posts.csv"], {"out/report.html": "mine"}, "wasn't written by Sentivar"),
+        (["--input", "posts.csv"], {"out/reasons.csv": "my,own"}, "wasn't written by Sentivar"),
+        (["--input", "posts.csv", "--keep", "1"], {}, "'1' is not a valid keep"),
         (["--input", "posts.csv"], {"out/summary.json": "[]"}, "wasn't written by Sentivar"),
         (["--input", "posts.csv"], {"out/summary.json": '{"format_version": 2}'}, "is in format 2"),
     ],
@@ -51,7 +54,8 @@ def test_a_mistake_ends_in_one_line_with_its_cause_and_cure(arguments, files, me
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(content)
     result = CliRunner().invoke(main, RUN + arguments, catch_exceptions=False)
-    assert (result.exit_code, len(result.output.splitlines())) == (1, 1)
+    is_bad_data = "a.csv" in files
+    assert (result.exit_code, len(result.output.splitlines())) == (3 if is_bad_data else 2, 1)
     assert message in result.output
     assert all(Path(name).read_text() == content for name, content in files.items())
 
@@ -70,6 +74,24 @@ def test_no_posts_and_no_variation_are_plain_results(spark):
     assert result.exit_code == 0
     assert "No variation was found in the 1 post about nimbo.\nThere are no posts about <b>nobody." in result.output
     assert "There are no posts about &lt;b&gt;nobody." in Path("out/report.html").read_text(encoding="utf-8")
+
+
+def test_an_output_that_cannot_be_written_is_a_failed_run(spark):
+    result = CliRunner().invoke(
+        main, [*RUN, "--input", "posts.csv", "--output", "posts.csv/out"], catch_exceptions=False
+    )
+    assert (result.exit_code, "Not a directory" in result.output.splitlines()[-1]) == (1, True)
+
+
+def test_piped_progress_is_plain_lines_with_counts(spark):
+    output = CliRunner().invoke(main, [*RUN, "--input", "posts.csv"], catch_exceptions=False).stderr
+    assert re.search(r"Scanning and labelling 1 of 1 file\n  1 records in [\d.]+ s\n", output)
+    assert not set(output) & {"\r", "\x1b"}
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_each_commands_help_has_an_example(name):
+    assert f"  sentivar {name} --" in CliRunner().invoke(main, [name, "--help"]).output
 
 
 def test_a_flag_beats_the_file():

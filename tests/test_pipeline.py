@@ -1,18 +1,16 @@
 """The main job on small corpora, through a real session."""
 
-import json
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 
 from sentivar_spark import (
     SentivarError,
+    commands,
     find_posts,
     find_reasons,
     find_variations,
@@ -22,42 +20,15 @@ from sentivar_spark import (
 )
 from sentivar_spark.demo import script
 from sentivar_spark.demo.tweets import records, write_demo
-from sentivar_spark.explain import jobs
-from sentivar_spark.report.page import render
+from sentivar_spark.explain import explanation, groups
 from sentivar_spark.settings import DemoSettings, RunSettings
 from tests.ingest.reading import Reading
-from tests.talk import talk
-
-TABLES = ["posts", "series", "variations", "reasons", "faded", "assignments", "topics", "facets", "dynamics", "rejects"]
-BIN = Path(sys.executable).parent
-
-
-def summary_of(output):
-    return json.loads((Path(output) / "summary.json").read_text())
-
-
-def table(output, name):
-    return pd.read_parquet(Path(output) / summary_of(output)["run"] / name)
-
-
-def contents(output):
-    """Every table's rows, without file names, positions or order."""
-    tables = {name: table(output, name).drop(columns=["file", "position"], errors="ignore") for name in TABLES}
-    return {
-        name: sorted(rows.to_json(orient="records", lines=True, date_format="iso").splitlines())
-        for name, rows in tables.items()
-    }
+from tests.outputs import BIN, TABLES, contents, summary_of, table
+from tests.talk import day, talk
 
 
 def run(input, output, *targets, **settings):
     return pipeline.run(RunSettings(input=(str(input),), target=targets, output=str(output), **settings))
-
-
-@pytest.fixture(scope="module")
-def demo(spark, tmp_path_factory):
-    settings = write_demo(DemoSettings(output=str(tmp_path_factory.mktemp("demo")), tweets=120_000))
-    pipeline.run(settings)
-    return settings
 
 
 def test_the_demo_finds_and_explains_its_events_and_nothing_else(demo):
@@ -139,16 +110,6 @@ def test_the_papers_method_ranks_every_candidate_by_its_posts(demo, tmp_path):
     assert posts == sorted(posts, reverse=True)
 
 
-def day(number, *groups):
-    """Rows from groups of a label, texts and perhaps their authors."""
-    return [
-        {"date": f"2020-01-{number:02} 10:{at // 60 % 60:02}:{at % 60:02}", "text": f"{name} {text}", "label": label}
-        | {"author": authors[at % len(authors)] if authors else f"{number}-{label}-{at}"}
-        for name, label, texts, *authors in groups
-        for at, text in enumerate(texts)
-    ]
-
-
 @pytest.fixture(scope="module")
 def stories(spark, tmp_path_factory):
     """Three targets with twelve calm days, and a last one on which something different happens to each."""
@@ -169,8 +130,8 @@ def stories(spark, tmp_path_factory):
     rows += day(13, ("spam", "neg", giveaway, "bot1", "bot2"), ("spam", "neg", talk(50, "roaming")))
     pd.DataFrame(rows).to_csv(folder / "posts.csv", index=False)
     with pytest.MonkeyPatch.context() as patch:  # So that these windows are sampled, and assigned in parts.
-        patch.setattr(jobs, "SAMPLE", 1000)
-        patch.setattr(jobs, "PART", 1000)
+        patch.setattr(explanation, "SAMPLE", 1000)
+        patch.setattr(groups, "PART", 1000)
         summary = run(folder / "posts.csv", folder / "out", "sour", "fade", "spam", label_column="label")
     assert len(summary["variations"]) == 3
     return {variation["target"]: variation for variation in summary["variations"]}
@@ -222,6 +183,16 @@ def test_a_rerun_scans_only_new_files_and_a_failed_one_publishes_nothing(spark, 
     assert len(list((tmp_path / "out" / "runs").iterdir())) == 2
 
 
+def test_a_much_copied_text_with_no_id_gets_its_fair_part_of_the_sample(spark, tmp_path, monkeypatch):
+    monkeypatch.setattr(explanation, "SAMPLE", 200)
+    (tmp_path / "new.txt").write_text("\n".join(talk(3000) + ["enter our prize draw and win a ticket"] * 2000))
+    (tmp_path / "old.txt").write_text("\n".join(talk(3000, seed=1) + talk(5, "prize")))
+    result = commands.compare(
+        foreground=tmp_path / "new.txt", background=tmp_path / "old.txt", output=tmp_path / "out", method="paper"
+    )
+    assert result.summary["reasons"][0]["posts"] == pytest.approx(2000, rel=0.05)
+
+
 def test_a_doubtful_shift_is_reported_only_if_a_reason_accounts_for_it(spark, tmp_path):
     rows = []
     for number, negative in enumerate([270, 330, 255, 345, 300, 240, 360, 285, 315, 300], 1):
@@ -235,12 +206,3 @@ def test_a_doubtful_shift_is_reported_only_if_a_reason_accounts_for_it(spark, tm
     (variation,) = run(tmp_path / "posts.csv", tmp_path / "out", "named", "noisy", label_column="label")["variations"]
     assert (variation["target"], variation["sure"], variation["reasons"][0]["words"][0]) == ("named", False, "battery")
     assert set(table(tmp_path / "out", "facets")["target"]) == {"named"}
-
-
-def test_markup_in_posts_and_targets_stays_text(demo):
-    hostile = "</script><img src=x onerror=alert(1)>"
-    summary = json.loads(json.dumps(summary_of(demo.output)).replace("Nimbo", hostile).replace("battery", hostile))
-    series = pa.Table.from_pandas(table(demo.output, "series").replace("Nimbo", hostile))
-    page = render(summary, series)
-    assert hostile not in page
-    assert page.count("&lt;/script&gt;&lt;img src=x") > 5

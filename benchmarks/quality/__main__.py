@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.quality import abstracts, labels, reasons, variations
 from benchmarks.printing import print_table
+from benchmarks.quality import abstracts, labels, reasons, variations
 
 
 def main() -> None:

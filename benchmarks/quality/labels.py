@@ -85,7 +85,7 @@ def english_filter(data: Path) -> pd.DataFrame:
 
 
 def _label(labeller: Labeller, texts: pd.Series, targets: pd.Series) -> list[str]:
-    return labeller.label(texts, targets, pd.Series([None] * len(texts)))["sentiment"].tolist()
+    return labeller.label(pa.array(texts), pa.array(targets))[1].tolist()
 
 
 def _foreign_tweets(data: Path) -> list[str]:

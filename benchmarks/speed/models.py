@@ -27,7 +27,9 @@ BATCH = 10_000
 
 
 def _corpus(data: Path) -> tuple[list[str], Corpus]:
-    vocabulary, corpus = learn_vocabulary(pa.array(corpora.tweets(data, "london").sample(POSTS, random_state=0)["tokens"]))
+    vocabulary, corpus = learn_vocabulary(
+        pa.array(corpora.tweets(data, "london").sample(POSTS, random_state=0)["tokens"])
+    )
     return vocabulary.spellings, corpus
 
 
@@ -66,7 +68,14 @@ def facets(data: Path) -> Iterator[Race]:
     model.steps, theirs = STEPS, []
     ours = partial(model.estimate, weights, models.T, priors.T)
     peer = partial(_sparse_em, corpus, weights, models, start.background, priors)
-    yield Race("TSM's EM, 10 facets", "NumPy and SciPy sparse", STEPS * len(corpus.words), "tokens", ours, lambda: theirs.append(peer()))
+    yield Race(
+        "TSM's EM, 10 facets",
+        "NumPy and SciPy sparse",
+        STEPS * len(corpus.words),
+        "tokens",
+        ours,
+        lambda: theirs.append(peer()),
+    )
     np.testing.assert_allclose(model.mixture.words[:, :count], theirs[-1], atol=1e-4)
 
     corpus = take(corpus, np.arange(POSTS // 4))

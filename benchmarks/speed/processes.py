@@ -45,4 +45,16 @@ def execute(*command: object, fresh: Path | None = None, watch: bool = False, **
 
 def study(corpus: Path, output: Path, *more: object) -> list[object]:
     """The command that runs the main job on a generated corpus."""
-    return ["sentivar", "run", "--input", corpus, "--target", "obama=obama,barack", "--target", "apple", "--output", output, *more]
+    return [
+        "sentivar",
+        "run",
+        "--input",
+        corpus,
+        "--target",
+        "obama=obama,barack",
+        "--target",
+        "apple",
+        "--output",
+        output,
+        *more,
+    ]

@@ -54,9 +54,13 @@ def scans(data: Path, work: Path) -> Iterator[Race]:
 
         yield from _race(spark, "gzip SNAP files", gzips, SNAP_RECORDS, "Spark's text source with `rlike`", text)
         ours = partial(_scan, spark, gzips, snap.TARGETS)
-        yield Race("The same, as a share of bare inflating", "`isal`", SNAP_RECORDS, "records", ours, partial(_inflate, gzips))
+        yield Race(
+            "The same, as a share of bare inflating", "`isal`", SNAP_RECORDS, "records", ours, partial(_inflate, gzips)
+        )
         yield from _many_keywords(spark, data, work)
-        yield from _race(spark, "Twitter JSON lines", tweets, TWEETS, "`spark.read.json` with a schema, and `rlike`", of_json)
+        yield from _race(
+            spark, "Twitter JSON lines", tweets, TWEETS, "`spark.read.json` with a schema, and `rlike`", of_json
+        )
         yield from _race(spark, "CSV", table, TABLE_RECORDS, "`spark.read.csv` with a schema, and `rlike`", of_csv)
         yield from _race(spark, "Parquet", parquet, TABLE_RECORDS, "`spark.read.parquet` and `rlike`", of_parquet)
 
@@ -66,7 +70,9 @@ def _race(
 ) -> Iterator[Race]:
     found = []
     ours, theirs = partial(_scan, spark, path, snap.TARGETS), lambda: _count(read())
-    yield Race(f"Scan of {name}", peer, records, "records", lambda: found.append(ours()), lambda: found.append(theirs()))
+    yield Race(
+        f"Scan of {name}", peer, records, "records", lambda: found.append(ours()), lambda: found.append(theirs())
+    )
     if len(set(found)) > 1:
         raise RuntimeError(f"The two sides found different hits in {name}: {set(found)}")
 
@@ -88,7 +94,9 @@ def _scan(spark: SparkSession, path: Path, keywords: tuple[str, ...]) -> int:
     splits = [split for file, (layout,) in layouts for split in split_file(layout, file.size)]
     tasks = frames.share_out(splits, [split.work for split in splits])
     records = frames.fan_out(spark, tasks, partial(scan_split, targets=targets), RECORDS)
-    return _count(records.where(F.col("target").isNotNull() & (F.col("records") > 0)).select("seconds", "author", "text"))
+    return _count(
+        records.where(F.col("target").isNotNull() & (F.col("records") > 0)).select("seconds", "author", "text")
+    )
 
 
 def _count(hits: DataFrame) -> int:
@@ -111,9 +119,13 @@ def _write_others(data: Path, folder: Path) -> tuple[Path, Path, Path]:
     if not paths[2].exists():
         folder.mkdir(parents=True, exist_ok=True)
         with gzip.open(data / "formats" / "twitter-v1.jsonl.gz", "rt") as file:
-            forms = [tweet for line in file if "retweeted_status" not in (tweet := json.loads(line)) and "user" in tweet]
+            forms = [
+                tweet for line in file if "retweeted_status" not in (tweet := json.loads(line)) and "user" in tweet
+            ]
         forms = [{key: form[key] for key in form if key not in ("text", "extended_tweet")} for form in forms]
-        forms = [form | {"entities": form["entities"] | {"hashtags": []}} for form in forms]  # They were the old text's.
+        forms = [
+            form | {"entities": form["entities"] | {"hashtags": []}} for form in forms
+        ]  # They were the old text's.
         with paths[0].open("w") as file:
             for batch in snap.posts(snap.pool(data), range(TWEETS), TWEETS):
                 times = pd.to_datetime(batch["time"].to_pandas()).dt.strftime("%a %b %d %H:%M:%S +0000 %Y")

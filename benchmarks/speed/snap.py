@@ -101,7 +101,15 @@ def write(data: Path, folder: Path, total: int, files: int, hits: float = HITS) 
         with igzip.open(folder / f"tweets{number}.txt.gz", "wb", compresslevel=2) as file:
             file.write(f"total number:{len(numbers)}\n".encode())
             for batch in posts(texts, numbers, total, hits):
-                lines = "T\t", batch["time"], "\nU\thttp://twitter.com/u", batch["author"], "\nW\t", batch["text"], "\n\n"
+                lines = (
+                    "T\t",
+                    batch["time"],
+                    "\nU\thttp://twitter.com/u",
+                    batch["author"],
+                    "\nW\t",
+                    batch["text"],
+                    "\n\n",
+                )
                 content, offsets = buffers(pc.binary_join_element_wise(*lines, ""))
                 file.write(content[: offsets[-1]].data)
 

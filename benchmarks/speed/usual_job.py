@@ -23,14 +23,19 @@ def main(folder: str, variations: int) -> None:
             yield pd.cut(scores, [-2, -0.05, 0.05, 2], labels=["negative", "neutral", "positive"]).astype(str)
 
     records = spark.read.text(folder, lineSep="\n\n").where(F.col("value").rlike(r"(?i)\b(obama|barack|apple)\b"))
-    fields = {name: F.regexp_extract("value", f"{line}\t(.*)", 1) for name, line in zip(("time", "author", "text"), "TUW", strict=True)}
+    fields = {
+        name: F.regexp_extract("value", f"{line}\t(.*)", 1)
+        for name, line in zip(("time", "author", "text"), "TUW", strict=True)
+    }
     posts = records.select(*(column.alias(name) for name, column in fields.items())).distinct()
     target = F.when(F.col("text").rlike(r"(?i)\bapple\b"), "apple").otherwise("obama")
     posts = posts.withColumns({"target": target, "day": F.substring("time", 1, 10), "sentiment": label("text")}).cache()
 
     # Its variations are the largest daily rises, as many as were planted, so that both sides make as many fits.
     counts = pd.DataFrame(posts.groupBy("target", "day", "sentiment").count().collect(), columns=[*"tds", "posts"])
-    shares = counts.pivot(index="d", columns=["t", "s"], values="posts").T.groupby("t").transform(lambda n: n / n.sum()).T
+    shares = (
+        counts.pivot(index="d", columns=["t", "s"], values="posts").T.groupby("t").transform(lambda n: n / n.sum()).T
+    )
     for day, name, sentiment in shares.diff().stack(["t", "s"], future_stack=True).nlargest(variations).index:
         chosen = posts.where((F.col("target") == name) & (F.col("day") == day) & (F.col("sentiment") == sentiment))
         words = RegexTokenizer(inputCol="text", outputCol="tokens", pattern=r"\W+").transform(chosen)

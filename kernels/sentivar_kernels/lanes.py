@@ -149,7 +149,9 @@ def floored(typing: Any, lanes: Any, floor: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         values, floors = arguments[0], _repeat(builder, arguments[1], lanes.width)
-        is_low = builder.and_(builder.fcmp_ordered(">", values, lanes.vector(None)), builder.fcmp_ordered("<", values, floors))
+        is_low = builder.and_(
+            builder.fcmp_ordered(">", values, lanes.vector(None)), builder.fcmp_ordered("<", values, floors)
+        )
         return builder.select(is_low, floors, values)
 
     return lanes(lanes, types.float32), build

@@ -27,7 +27,9 @@ class Mixture(NamedTuple):
 
 
 @kernel
-def em_step(corpus: Corpus, mixture: Mixture, pseudo_counts: np.ndarray, strength: float, vectors: tuple[int, ...]) -> float:
+def em_step(
+    corpus: Corpus, mixture: Mixture, pseudo_counts: np.ndarray, strength: float, vectors: tuple[int, ...]
+) -> float:
     """Update the mixture by figure 3, with `strength` times the priors' pseudo-counts, word × component.
 
     `vectors` has an item for each vector of components, so that their number is compiled in. Gives the log likelihood

@@ -48,7 +48,9 @@ def best_sentences(
     texts, own = sentences.texts.take(rows), posts.iloc[sentences.posts[rows]]
     labels = labeller.label_parts(texts, posts["target"].iloc[0], own["sentiment"].to_numpy(object))
     listed = listed.assign(sentiment=labels, text=texts.to_pylist(), post=own["text"].to_numpy())
-    listed["merit"] *= listed["text"].map(readability).astype(float) * labeller.certainty(sentences.tokens.take(rows)) ** 3
+    listed["merit"] *= (
+        listed["text"].map(readability).astype(float) * labeller.certainty(sentences.tokens.take(rows)) ** 3
+    )
     listed = listed[labels == np.array(SENTIMENTS)[polarity[rows]]].sort_values("merit", ascending=False, kind="stable")
 
     for facet in range(belongs.shape[1]):

@@ -33,15 +33,15 @@ class Prefilter:
         signs = dict.fromkeys(map(literal, markers), _Sign(anywhere=True))
         prefixes = {_anchor(keyword) for keyword in keywords if keyword.endswith("*")}
         for anchor in map(_anchor, keywords):
-            signs = dict.fromkeys({_NEEDLESS_ESCAPE, *_patterns(anchor)}, _Sign()) | signs
+            for pattern in (_NEEDLESS_ESCAPE, *_patterns(anchor)):
+                signs.setdefault(pattern, _Sign())
             if anchor.isascii() and anchor.isalnum() and not signs[pattern := literal(anchor.encode())].anywhere:
                 signs[pattern] = _Sign(length=len(anchor), ends_word=anchor not in prefixes)
-        self.lengths, self.ends_word, self.anywhere = np.array(list(signs.values()) or np.empty((0, 3), int)).T
+        self.lengths, self.ends_word, self.anywhere = np.array(list(signs.values())).T
         self.keys = hashes(pa.array(json_keys, pa.string()))
         self.database = hyperscan.Database()
-        if signs:
-            patterns = [pattern.encode() for pattern in signs]
-            self.database.compile(patterns, ids=list(range(len(signs))), flags=hyperscan.HS_FLAG_CASELESS)
+        patterns = [pattern.encode() for pattern in signs]
+        self.database.compile(patterns, ids=list(range(len(signs))), flags=hyperscan.HS_FLAG_CASELESS)
 
     def hits(self, data: np.ndarray, edges: np.ndarray) -> np.ndarray:
         """The numbers of the records, each `data[edges[n] : edges[n + 1]]`, that have a match."""

@@ -78,7 +78,9 @@ class TSM:
         """Run EM from the posts' weights and the word models, both for the facets and then the two sentiments."""
         background = self.background_words * self.background_weight / (1 - self.background_weight)
         self.pseudo_counts = _columns(pseudo_counts)
-        self.mixture = Mixture(_columns(weights.T), _columns(models), background.astype(np.float32), _columns(0 * models))
+        self.mixture = Mixture(
+            _columns(weights.T), _columns(models), background.astype(np.float32), _columns(0 * models)
+        )
         self.strength, self._priors = 1.0, np.flatnonzero(self.pseudo_counts)
         self.objective = [self.step() for _ in range(self.steps)]
         return self

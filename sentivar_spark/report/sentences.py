@@ -101,7 +101,11 @@ def account(variation: dict[str, Any]) -> tuple[str, str, str]:
         )
         if reason["copies"]:
             return "", "Copies of one post", f" account for {part}."
-        return "Posts on ", title(reason), f"{', mostly by a few accounts,' * reason['few_authors']} account for {part}."
+        return (
+            "Posts on ",
+            title(reason),
+            f"{', mostly by a few accounts,' * reason['few_authors']} account for {part}.",
+        )
     for subject in variation["faded"][:1]:
         return "No new subject explains it, but talk of ", title(subject), " faded."
     return NO_REASON, "", ""

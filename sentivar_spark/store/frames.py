@@ -70,9 +70,7 @@ def fan_out(
     return spark.range(len(tasks), numPartitions=len(tasks)).mapInArrow(run, from_arrow_schema(schema))
 
 
-def load(
-    spark: SparkSession, files: list[File], schema: pa.Schema, choose: Choice = lambda batch: batch
-) -> DataFrame:
+def load(spark: SparkSession, files: list[File], schema: pa.Schema, choose: Choice = lambda batch: batch) -> DataFrame:
     """The schema's columns of some Parquet files. Rows that `choose` leaves out never cross into the JVM."""
     tasks = share_out([file.location for file in files], [4 * file.size for file in files])
     return fan_out(spark, tasks, lambda file: map(choose, file.read_parquet(schema.names)), schema)

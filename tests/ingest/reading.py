@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 
 import pyarrow as pa
 
+from sentivar_spark.ingest.mentions import find_mentions
 from sentivar_spark.ingest.scan import scan_split
 from sentivar_spark.ingest.splits import SPLIT_BYTES, split_file
 from sentivar_spark.ingest.survey import survey
 from sentivar_spark.ingest.targets import parse_targets
 from sentivar_spark.settings import RunSettings
 from sentivar_spark.store.storage import Location
+from sentivar_spark.text.normalise import normalise
 
 
 class Reading:
@@ -38,3 +40,9 @@ class Reading:
 def snap(*posts):
     records = (f"T\t{time}\nU\thttp://twitter.com/{author}\nW\t{text}\n\n" for time, author, text in posts)
     return f"total number:{len(posts)}\n" + "".join(records)
+
+
+def mentioned(texts, *targets, exclude=()):
+    """Whether each text mentions any of the targets."""
+    found = find_mentions(normalise(pa.array(texts, pa.string())), tuple(parse_targets(targets, exclude)))
+    return [row in found for row in range(len(texts))]

@@ -5,18 +5,14 @@ import random
 from collections import Counter
 from unittest import mock
 
-import pyarrow as pa
-
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.ingest import blocks
 from sentivar_spark.ingest.sources import Fields
 from sentivar_spark.ingest.survey import Skipped, survey
-from sentivar_spark.ingest.targets import parse_targets
 from sentivar_spark.sentiment.labeller import label_texts
 from sentivar_spark.settings import RunSettings
 from sentivar_spark.store.storage import Location
-from sentivar_spark.text.normalise import normalise
-from tests.ingest.reading import Reading, snap
+from tests.ingest.reading import Reading, mentioned, snap
 from tests.ingest.test_files import SAVED, lines
 from tests.ingest.test_sources import RECORDS
 
@@ -60,7 +56,7 @@ def outcome(path, contents, case):
     usable = [
         post.text for layout, post in records if isinstance(post, Fields) and type(layout.interpret(post)) is tuple
     ]
-    mentions = parse_targets(["nimbo"])[0].mentioned_in(normalise(pa.array(usable, pa.string())))
+    mentions = mentioned(usable, "nimbo")
     assert reading.texts == [text for text, found in zip(usable, mentions, strict=True) if found], case
     assert reading.counts.total() == len(records), case
     assert len(label_texts(usable)) == len(usable), case

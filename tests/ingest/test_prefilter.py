@@ -7,15 +7,16 @@ import unicodedata
 from html.entities import codepoint2name
 from unittest import mock
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sentivar_spark.ingest import blocks
-from sentivar_spark.ingest.targets import parse_targets
-from sentivar_spark.text.normalise import normalise
-from tests.ingest.reading import Reading, snap
+from sentivar_spark.ingest.prefilter import Prefilter
+from tests.ingest.reading import Reading, mentioned, snap
 
 KEYWORDS = [
     "nimbo",
@@ -77,16 +78,34 @@ def as_parquet(texts, random):
 @settings(max_examples=250)
 @given(st.data(), st.sampled_from(KEYWORDS), st.sampled_from([as_json, as_csv, as_snap, as_parquet]), st.randoms())
 def test_no_post_is_lost_or_found_twice(tmp_path, data, keyword, save, random):
-    pieces = st.sampled_from([" ", " ", "tea", '"', ",", "\\", "#", "\nmore ", "http://x.co/"]) | disguised(keyword)
+    pieces = st.sampled_from(
+        [" ", " ", "tea", '"', ",", "\\", "#", "\t", "é", "s", '": "', "\nmore ", "http://x.co/"]
+    ) | disguised(keyword)
     texts = data.draw(
         st.lists(st.lists(pieces, max_size=4).map(lambda parts: "so " + "".join(parts)), min_size=1, max_size=8)
     )
-    is_kept = parse_targets([keyword])[0].mentioned_in(normalise(pa.array(texts)))
+    is_kept = mentioned(texts, keyword)
 
     with mock.patch.object(blocks, "BLOCK", data.draw(st.integers(1, 300))):
         reading = Reading(tmp_path / "a", save(texts, random), [keyword], split_bytes=data.draw(st.integers(1, 400)))
     assert reading.texts == [text for text, kept in zip(texts, is_kept, strict=True) if kept]
     assert reading.counts.total() == len(texts)
+
+
+@pytest.mark.parametrize(
+    ("record", "is_parsed"),
+    [
+        (r'{"text": "a \"source\": \"nimbo\""}', True),
+        (r'{"a": "\\", "text" : "\nnimbo"}', True),
+        (r'{"te\u0078t": "nimbo"}', True),
+        ('{"text": "nimbohttp://x.co"}', True),
+        ('{"source": "nimbo for Android", "text": "hello"}', False),
+        ('{"text": "nimbos and cumulonimbo"}', False),
+    ],
+)
+def test_a_record_is_not_parsed_for_a_keyword_in_another_field_or_inside_a_word(record, is_parsed):
+    data = np.frombuffer(record.encode(), np.uint8)
+    assert len(Prefilter(["nimbo"], json_keys=("text",)).hits(data, np.array([0, len(data)]))) == is_parsed
 
 
 def test_large_files_are_split(tmp_path):

@@ -2,14 +2,18 @@ from datetime import date
 
 from chispa import assert_df_equality
 
-from sentivar_spark.ingest.posts import count_records, rejects, sift
+from sentivar_spark.ingest.posts import sift
+from sentivar_spark.report.summary import count_records
+from sentivar_spark.store.frames import collect
+from sentivar_spark.tables import TALLIES
+from sentivar_spark.tracking.series import tally
 
 COLUMNS = "position long, id string, author string, seconds long, text string, target string, records long"
 
 
 def sifted(spark, rows, since=None, until=None, timezone="UTC"):
     records = spark.createDataFrame(rows, COLUMNS).selectExpr(
-        "*", "'a.csv' file", "cast(null as string) dropped", "'neutral' sentiment", "'' tokens"
+        "*", "'a.csv' file", "cast(null as string) dropped", "'neutral' sentiment", "'' tokens", "'' link"
     )
     return sift(records, since, until, timezone)
 
@@ -31,10 +35,12 @@ def test_what_is_a_duplicate(spark):
         (11, None, "cy", None, "undated", "nimbo", 1),
     ]
     records = sifted(spark, rows)
-    expected = [("a.csv", 3, "duplicate", "one"), ("a.csv", 6, "duplicate", "both")]
-    expected = spark.createDataFrame(expected, "file string, position long, reason string, text string")
-    assert_df_equality(rejects(records), expected, ignore_row_order=True, ignore_nullable=True)
-    assert count_records(records) == {"read": 11, "kept": 9, "dropped": {"duplicate": 2}}
+    expected = spark.createDataFrame([(3, "nimbo"), (6, "nimbo"), (6, "zephyrail")], "position long, target string")
+    duplicates = records.where("dropped = 'duplicate'").select("position", "target")
+    assert_df_equality(duplicates, expected, ignore_row_order=True, ignore_nullable=True)
+    counts = count_records(collect(tally(records, "day", "UTC"), TALLIES))
+    assert counts == {"read": 11, "kept": 9, "dropped": {"duplicate": 2}}
+    assert records.where("target = 'nimbo'").select("key").distinct().count() == 11
 
 
 def test_since_and_until_are_whole_days_in_the_zone(spark):

@@ -1,10 +1,14 @@
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sentivar_spark.errors import SentivarError
-from sentivar_spark.ingest.targets import parse_targets
-from sentivar_spark.text.normalise import normalise
+from sentivar_spark.ingest.mentions import find_mentions
+from sentivar_spark.ingest.targets import Target, parse_targets
 from sentivar_spark.text.tokens import tokenise
+from tests.ingest.reading import mentioned
+from tests.reference import text as reference
 
 
 @pytest.mark.parametrize(
@@ -28,14 +32,21 @@ from sentivar_spark.text.tokens import tokenise
     ],
 )
 def test_keywords_are_whole_words_of_text(keyword, mentions, others):
-    (target,) = parse_targets([keyword])
-    found = target.mentioned_in(normalise(pa.array(mentions + others)))
-    assert found.tolist() == [True] * len(mentions) + [False] * len(others)
+    assert mentioned(mentions + others, keyword) == [True] * len(mentions) + [False] * len(others)
 
 
 def test_an_exclusion_leaves_the_post_out():
-    (target,) = parse_targets(["apple=apple,iphone"], ["apple=apple pie"])
-    assert target.mentioned_in(normalise(pa.array(["my iPhone", "Apple Pie!"]))).tolist() == [True, False]
+    assert mentioned(["my iPhone", "Apple Pie!"], "apple=apple,iphone", exclude=["apple=apple pie"]) == [True, False]
+
+
+KEYWORDS = ["a", "ab", "a b", "b a", "a*", "é", "a'b", "$a", "b+"]
+
+
+@given(st.lists(st.text("aab é’'$+_1\u00a0\n", max_size=8), max_size=6))
+def test_all_targets_at_once_are_found_as_each_is_by_a_regular_expression(texts):
+    found = find_mentions(pa.array(texts, pa.string()), tuple(Target(keyword, (keyword,)) for keyword in KEYWORDS))
+    for row, text in enumerate(texts):
+        assert found.get(row, []) == [keyword for keyword in KEYWORDS if reference.mentions(text, keyword)]
 
 
 def test_every_form_of_the_name_is_hidden():

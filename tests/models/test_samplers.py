@@ -48,6 +48,7 @@ def fblda_misfit(foreground, background, topics, priors):
     [
         ([["a", "b", "a"]], [["a", "b"]], (3, 2)),
         ([["a", "a"], ["b"]], [["b"]], (1, 3)),
+        ([["a"], ["b"], ["a"]], [["b"], ["c"]], (1, 2)),  # Posts that take turns
         ([["a", "a"]], [], (10, 9)),  # More topics than one vector holds
     ],
 )

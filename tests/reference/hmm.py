@@ -15,7 +15,12 @@ def dense_model(hmm):
         emissions[own, :words] = [topics[:, facet], *shared.T[1:]]
     emissions /= emissions.sum(axis=1, keepdims=True)  # TSM's are float32, and hmmlearn checks the sums.
     model = CategoricalHMM(len(moves), n_iter=1, params="te", init_params="", implementation="scaling")
-    model.n_features, model.startprob_, model.transmat_, model.emissionprob_ = words + 1, np.eye(len(moves))[0], moves, emissions
+    model.n_features, model.startprob_, model.transmat_, model.emissionprob_ = (
+        words + 1,
+        np.eye(len(moves))[0],
+        moves,
+        emissions,
+    )
     return model
 
 

@@ -72,3 +72,10 @@ def features(words, valences, negations, pauses):
         ("sum", max(-8, min(sum(signed), 8))),
         ("last", [0, *filter(None, signed)][-1]),
     ]
+
+
+def mentions(plain, keyword):
+    """Whether a normalised text has a normalised keyword, by a regular expression."""
+    words = (re.sub("['’]", "['’]", re.escape(word)) for word in keyword.removesuffix("*").split())
+    left, right = (r"(?<!\w)" * keyword[0].isalnum(), r"(?!\w)" * keyword[-1].isalnum())
+    return bool(re.search(left + r"\s+".join(words) + right, plain))

@@ -10,10 +10,10 @@ from sentivar_spark.sentiment.lexicon import final_scores
 from sentivar_spark.text.tokens import tokenise
 
 
-def labelled(texts, targets, given=None, **options):
-    labeller = Labeller(tuple(parse_targets(filter(None, targets))), **options)
-    columns = (texts, targets, given or [None] * len(texts))
-    return labeller.label(*(pd.Series(column, dtype=object) for column in columns))
+def labelled(texts, targets, **options):
+    labeller = Labeller(tuple(parse_targets(targets)), **options)
+    tokens, sentiments = labeller.label(pa.array(texts), pa.array(targets))
+    return pd.DataFrame({"tokens": tokens.to_pylist(), "sentiment": sentiments})
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_a_post_about_two_targets_may_get_two_labels():
     assert posts["sentiment"].tolist() == ["negative", "positive"]
 
 
-def test_a_foreign_post_gets_no_label_unless_it_came_with_one():
+def test_a_foreign_post_gets_no_label_unless_any_language_will_do():
     foreign = "Los trenes de nimbo llegan tarde otra vez esta mañana y nadie nos explica nada"
-    posts = labelled([foreign, foreign, "an unusable record"], ["nimbo", "nimbo", None], [None, "negative", None])
-    assert posts["sentiment"].tolist() == [None, "negative", None]
+    assert labelled([foreign, "nimbo is great"], ["nimbo"] * 2)["sentiment"].tolist() == [None, "positive"]
+    assert labelled([foreign], ["nimbo"], any_language=True)["sentiment"].notna().all()

@@ -33,10 +33,7 @@ def test_a_trained_model_learns_the_users_field_and_keeps_what_the_shipped_one_k
     assert label_texts(texts, model=reviews.output) == ["negative", "positive", "positive"]
 
     labeller = Labeller.of(RunSettings(input=(), target=("nimbo",), output="", model=reviews.output))
-    assert (
-        labeller.label(pd.Series(["nimbo camera lens"]), pd.Series(["nimbo"]), pd.Series([None]))["sentiment"][0]
-        == "positive"
-    )
+    assert labeller.label(pa.array(["nimbo camera lens"]), pa.array(["nimbo"]))[1][0] == "positive"
 
 
 def test_training_overwrites_nothing_but_a_model(reviews, tmp_path):
@@ -83,7 +80,5 @@ def test_a_hugging_face_model_sees_the_text_without_the_targets_name(monkeypatch
     labeller = Labeller.of(RunSettings(input=(), target=("best buy",), output=""))._replace(
         model=HuggingFaceModel("", (), "")
     )
-    labeller.label(
-        pd.Series(["BEST BUY's fish &amp; chips https://t.co/x"]), pd.Series(["best buy"]), pd.Series([None])
-    )
+    labeller.label(pa.array(["BEST BUY's fish &amp; chips https://t.co/x"]), pa.array(["best buy"]))
     assert [text.strip() for text in seen] == ["X's fish & chips"]
