@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SOURCES := pyproject.toml $(shell find sentivar_spark kernels -type f -not -path '*/__pycache__/*')
 
-.PHONY: demo test lint bench eval model
+.PHONY: demo test lint dist test-cluster test-platforms bench scale eval model priors
 
 demo: .venv/.installed
 	$(BIN)/sentivar demo --output build/demo
@@ -14,12 +15,35 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# These three need DATA, the folder of corpora and labelled tweets that docs/figures.md describes.
+dist: dist/sentivar.tar.gz
+
+# For executors with this machine's platform and minor version of Python. A cluster has PySpark of its own.
+dist/sentivar.tar.gz: $(SOURCES) .venv/.installed
+	rm -rf dist/sentivar
+	$(BIN)/pip install --quiet --target dist/sentivar .
+	rm -rf dist/sentivar/bin dist/sentivar/share dist/sentivar/pyspark* dist/sentivar/py4j*
+	tar -cf - -C dist/sentivar . | gzip -1 > $@.part
+	mv $@.part $@
+
+test-cluster: dist .venv/.dev .venv/.connect
+	$(BIN)/pytest tests/platforms/test_cluster.py
+
+# Spark Connect, PySpark 3.5, an S3 server, kills and a full disk. docs/architecture.md says what each needs.
+test-platforms: .venv/.dev .venv/.connect build/spark-3.5/.installed
+	$(BIN)/pytest -rs tests/platforms --ignore tests/platforms/test_cluster.py
+
+# These five need DATA, the folder of corpora and labelled tweets that docs/figures.md describes.
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks.speed $(DATA)
 
+scale: .venv/.bench
+	$(BIN)/python -m benchmarks.speed.scale $(DATA) $(ONLY)
+
 eval: .venv/.bench
 	$(BIN)/python -m benchmarks.quality $(DATA)
+
+priors: .venv/.installed
+	$(BIN)/python -m training.priors $(DATA) sentivar_spark/models/priors.csv
 
 model: .venv/.huggingface
 	$(BIN)/python -m training.teacher $(DATA) build/teacher
@@ -32,4 +56,9 @@ model: .venv/.huggingface
 
 .venv/.%: .venv/.installed
 	$(BIN)/pip install --quiet --editable '.[$*]'
+	touch $@
+
+build/spark-3.5/.installed: pyproject.toml
+	$(PYTHON) -m venv build/spark-3.5
+	build/spark-3.5/bin/pip install --quiet --editable . 'pyspark==3.5.*'
 	touch $@

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sentivar_spark.errors import UsageError
 from sentivar_spark.report import spreadsheets
@@ -44,13 +45,13 @@ class Result:
     def _posts_of(self, variation: str | None, reason: int) -> pa.Table:
         if "assignments" not in self.tables:
             raise UsageError(f"{self._run.output.folder} holds facets, which have no reasons.")
-        reasons, wanted = self.summary.get("reasons"), [("reason", "=", reason)]
+        reasons, wanted = self.summary.get("reasons"), pc.field("reason") == reason
         if reasons is None:
             known = {own["variation"]: own["reasons"] for own in self.summary["variations"]}
             if variation not in known:
                 cure = nearest(variation or "", known) if known else "It found none."
                 raise UsageError(f"Name one of the run's variations by its id, with --variation. {cure}")
-            reasons, wanted = known[variation], [*wanted, ("variation", "=", variation)]
+            reasons, wanted = known[variation], wanted & (pc.field("variation") == variation)
         if not 1 <= reason <= len(reasons):
             raise UsageError(f"There is no reason {reason}: the list has {len(reasons)}.")
         posts = self._run.table("assignments", filters=wanted)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.printing import print_table
-from benchmarks.quality import abstracts, labels, reasons, variations
+from benchmarks.quality import abstracts, facets, labels, reasons, variations
 
 
 def main() -> None:
@@ -28,6 +28,8 @@ def main() -> None:
         "small-events": lambda: reasons.planted_events(data, part, (20, 20), False, ["Sentivar"]),
         "hidden-events": lambda: reasons.planted_events(data, part, (50, 200), True, reasons.METHODS),
         "stability": lambda: reasons.stability(data, part),
+        "priors": lambda: facets.priors(data),
+        "facets": lambda: facets.net_sentiment(data, "topics-2017" if part == "report" else "topics-2016"),
         "entropy": lambda: abstracts.entropy(data),
     }
     for name in options.only or tables:

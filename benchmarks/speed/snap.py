@@ -60,7 +60,8 @@ def pool(data: Path) -> Pool:
     tweets = tweets[~tweets.str.contains("obama|barack|apple", case=False)]
     has = {event: tweets.str.contains(rf"\b{event.word}\b", case=False) for event in EVENTS}
     usual = tweets[~np.any(list(has.values()), axis=0)]
-    kinds: dict[str | Event, pd.Series] = {"": usual} | {name: f"{name.title()} " + usual for name in TARGETS}
+    kinds: dict[str | Event, pd.Series] = {name: f"{name.title()} " + usual for name in TARGETS}
+    kinds[""] = usual
     for event, chosen in has.items():
         own = tweets[chosen]
         kinds[event] = f"{event.target.title()} " + own[np.array(label_texts(own)) == event.sentiment]

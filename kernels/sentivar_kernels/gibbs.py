@@ -4,8 +4,8 @@ All topics lie on one axis: the foreground's from 0, the background's from `Prio
 lanes with topics whose prior is zero.
 
 The steps on a `Post` serve RCB-LDA. Most of its draws leave a token where it is. So a token is not taken out of the
-counts to be weighed: its own topic's weight is worked out as if it were, that topic is tried first, and the counts change
-only if the token moves.
+counts to be weighed: its own topic's weight is worked out as if it were, that topic is tried first, and the counts
+change only if the token moves.
 """
 
 from typing import NamedTuple

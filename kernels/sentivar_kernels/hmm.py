@@ -1,8 +1,8 @@
 """The hidden Markov model that tags each word with a facet and a sentiment (Mei et al. 2007, section 4).
 
 A facet has four states, and facets connect only through the state E, so a word costs as much as there are facets and
-not their square. Before each post, and after the last, lies a boundary that only E emits. So each post starts from E and
-ends in it, and posts can be taken one at a time. Facets are the last axis everywhere, for the compiler to vectorise.
+not their square. Before each post, and after the last, lies a boundary that only E emits. So each post starts from E
+and ends in it, and posts can be taken one at a time. Facets are the last axis, for the compiler to vectorise.
 """
 
 from typing import NamedTuple

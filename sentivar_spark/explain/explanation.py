@@ -93,7 +93,7 @@ class Explainer(NamedTuple):
         quotes += find_quotes(sample, set(of_facets) - {quote.text for quote in quotes})
         return pack(Fit(reasons, faded, facets, quotes))
 
-    def count(self, group: str, part: int, posts: pd.DataFrame, fit: bytes) -> Counted:
+    def tally(self, group: str, part: int, posts: pd.DataFrame, fit: bytes) -> Counted:
         reasons, faded, facets, quotes = unpack(fit, Fit)
         of_facets = tally_facets(posts, facets.scorer, self.labeller)
         tokens = pa.array(posts["tokens"], pa.large_string())

@@ -43,7 +43,7 @@ class Faceter(NamedTuple):
         facets = fit_facets(sample, self.labeller, self.seeds, self.discover, self.seed, examples=3)
         return pack(Fit(facets, find_quotes(sample, (one.post for facet in facets.facets for one in facet.examples))))
 
-    def count(self, group: str, part: int, posts: pd.DataFrame, fit: bytes) -> Counted:
+    def tally(self, group: str, part: int, posts: pd.DataFrame, fit: bytes) -> Counted:
         (facets, scorer), quotes = unpack(fit, Fit)
         return Counted(facets, quotes, tally_facets(posts, scorer, self.labeller))
 

@@ -54,7 +54,7 @@ class Shelf(NamedTuple):
 class Work(Protocol):
     def fit(self, group: str, sample: pd.DataFrame) -> bytes: ...
 
-    def count(self, group: str, part: int, posts: pd.DataFrame, fit: bytes) -> Any: ...
+    def tally(self, group: str, part: int, posts: pd.DataFrame, fit: bytes) -> Any: ...
 
     def size(self, group: str, counts: list[Any]) -> Rows: ...
 
@@ -85,7 +85,7 @@ def fit_and_count(
 
     def count(key: tuple[str, int], posts: pd.DataFrame, fit: pd.DataFrame) -> pd.DataFrame:
         group, content, error = fit[_RESULTS.names].iloc[0]
-        return _result(group, None if error else pickle.dumps(work.count(group, key[1], posts, content)), error)
+        return _result(group, None if error else pickle.dumps(work.tally(group, key[1], posts, content)), error)
 
     def size(counts: pd.DataFrame) -> pd.DataFrame:
         group, _, error = counts.iloc[0]

@@ -66,7 +66,7 @@ def fit_facets(
     for _ in range(HMM_STEPS):
         hmm = hmm.step(training)[0]
     weights = _word_weights(model)
-    scorer = FacetScorer(terms, seeds, _keys(model, weights, len(seeds)), hmm)
+    scorer = FacetScorer(terms, seeds, _keys(model, weights), hmm)
 
     facets = []
     for number, best in enumerate(best_sentences(posts, passages, model, scorer.belonging(corpus), labeller, examples)):
@@ -95,7 +95,7 @@ def _word_weights(model: TSM) -> np.ndarray:
     return words * np.log(np.maximum(words / np.maximum(model.background_words, 1e-12), 1))
 
 
-def _keys(model: TSM, weights: np.ndarray, seeded: int) -> np.ndarray:
+def _keys(model: TSM, weights: np.ndarray) -> np.ndarray:
     """Word × facet. A facet's key words are its anchors, and the words that seldom come without one."""
     has = incidence(model.corpus, weights.shape[1])
     anchors = np.zeros(weights.shape, bool)
@@ -104,9 +104,7 @@ def _keys(model: TSM, weights: np.ndarray, seeded: int) -> np.ndarray:
     anchored, uses = has @ anchors.T > 0, has.sum(axis=0)
     by_chance = anchored.mean(axis=0)[:, None]
     goes_with = (anchored.T @ has >= (by_chance + KEY_SHARE * (1 - by_chance)) * (uses + 1)) & (uses >= FEWEST_USES)
-    keys = np.sqrt(weights) * goes_with + anchors * (np.sqrt(weights) + 1e-6)
-    keys[:seeded][anchors[:seeded]] = np.inf
-    return np.ascontiguousarray(keys.T, np.float32)
+    return np.ascontiguousarray(np.where(anchors, np.inf, np.sqrt(weights) * goes_with).T, np.float32)
 
 
 def _words(weights: np.ndarray, spellings: list[str]) -> list[str]:

@@ -22,7 +22,7 @@ _SENTIMENTS = {hmm.TOPIC: "neutral", hmm.POSITIVE: "positive", hmm.NEGATIVE: "ne
 class FacetScorer(NamedTuple):
     terms: list[str]
     seeds: tuple[Seed, ...]
-    keys: np.ndarray  # term × facet: how much a key word says for its facet. It is infinite for the user's seeds.
+    keys: np.ndarray  # term × facet: how much a key word says for its facet. It is infinite for an anchor.
     hmm: HMM
 
     def encode(self, tokens: pa.Array) -> Corpus:
@@ -30,12 +30,12 @@ class FacetScorer(NamedTuple):
         return renumber(posts.corpus, WordList(self.terms).places(terms.fill_null("")))
 
     def belonging(self, corpus: Corpus) -> np.ndarray:
-        """Passage × facet. A passage is on each facet whose seed it has, or else on the one of its best key words."""
+        """Passage × facet. A passage is on each facet whose anchor it has, or else on the one of its best key words."""
         scores = self._scores(corpus)
         is_best = np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
         return np.isinf(scores) | (is_best & (scores > 0))
 
-    def count(self, posts: pd.DataFrame, labeller: Labeller) -> pd.DataFrame:
+    def tally(self, posts: pd.DataFrame, labeller: Labeller) -> pd.DataFrame:
         """Rows of `post` (its place), `facet` and `sentiment`, each with either 1 in `posts` or its tagged `words`."""
         whole = self.encode(pa.array(posts["tokens"], pa.large_string()))
         passages = Passages.of(posts, labeller, also_split=(self._scores(whole) > 0).sum(axis=1) > 1)

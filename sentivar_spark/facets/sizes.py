@@ -18,7 +18,7 @@ def tally_facets(posts: pd.DataFrame, scorer: FacetScorer | None, labeller: Labe
     """`posts` and tagged `words` by window, bucket, facet and sentiment."""
     if not (scorer and labeller and len(posts)):
         return None
-    counts = scorer.count(posts, labeller)
+    counts = scorer.tally(posts, labeller)
     counts = counts.assign(**{name: posts[name].to_numpy()[counts["post"]] for name in ("window", "bucket")})
     return counts.groupby(_CELL, as_index=False, dropna=False)[["posts", "words"]].sum()
 
@@ -31,9 +31,12 @@ def merge_facets(parts: list[pd.DataFrame | None]) -> pd.DataFrame:
 def sized_facets(facets: list[Facet], tallies: pd.DataFrame, posts: int, posts_before: int = 1) -> list[dict[str, Any]]:
     """The user's own first, and then the largest. One that was discovered and has no posts is left out."""
     counts = tallies.groupby(["facet", "window", "sentiment"])["posts"].sum().to_dict()
-    rows = []
+    rows: list[dict[str, Any]] = []
     for number, facet in enumerate(facets):
-        row = facet._asdict() | {"number": number, "examples": [example._asdict() for example in facet.examples]}
+        row: dict[str, Any] = facet._asdict() | {
+            "number": number,
+            "examples": [example._asdict() for example in facet.examples],
+        }
         for window, suffix, total in (("during", "", posts), ("before", "_before", posts_before)):
             own = {name + suffix: counts.get((number, window, name), 0) for name in SENTIMENTS}
             found = sum(own.values())

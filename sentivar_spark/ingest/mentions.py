@@ -60,7 +60,8 @@ def _goes_on(character: str) -> bool:
 
 @lru_cache(maxsize=8)
 def _compile(targets: tuple[Target, ...]) -> tuple[hyperscan.Database, list[_Keyword]]:
-    patterns, keywords = [], []
+    patterns: list[bytes] = []
+    keywords = []
     for number, target in enumerate(targets):
         for excludes, words in {False: target.keywords, True: target.exclusions}.items():
             patterns += map(_pattern, words)

@@ -16,7 +16,7 @@ from sentivar_spark.text.vocabulary import WordList
 
 
 def is_sentiment_word(words: pa.Array) -> np.ndarray:
-    return _weights(words).any(axis=(0, 1))
+    return _weights(words).sum(axis=(0, 1)) > 0
 
 
 def sentiment_priors(words: pa.Array, frequencies: np.ndarray) -> np.ndarray:

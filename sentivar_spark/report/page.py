@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -41,7 +42,7 @@ def render(summary: Row, tables: dict[str, pa.Table]) -> str:
         charts=charts.Charts(summary, tables.get("series"), tables.get("dynamics")),
         packed=Packed(),
         in_full={variation["variation"] for variation in summary.get("variations", [])[:IN_FULL]},
-        plotly=Markup(library.read_text(encoding="utf-8")),
+        plotly=Markup(Path(str(library)).read_text(encoding="utf-8")),
     )
 
 

@@ -24,7 +24,7 @@ def labelled(texts):
 
 def opinions(texts, *seeds, sample=None):
     fit = fit_facets(labelled(sample or texts), LABELLER, parse_seeds(seeds), 0, 0, 1)
-    counts = unpack(pack(fit), Facets).scorer.count(labelled(texts), LABELLER)
+    counts = unpack(pack(fit), Facets).scorer.tally(labelled(texts), LABELLER)
     return [(row.post, fit.facets[row.facet].name, row.sentiment) for row in counts.itertuples() if row.posts]
 
 

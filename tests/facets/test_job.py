@@ -55,7 +55,12 @@ def test_a_burst_shows_in_its_bucket(discovered):
         words = dynamics.loc[own["battery"]["facet"], sentiment]["words"]
         assert words.idxmax().day == 7
         assert words.max() > 3 * words.median()
-    assert dynamics.loc[own["battery"]["facet"], "negative"]["strength"].idxmax().day == 7
+    battery = dynamics.loc[own["battery"]["facet"]].unstack(0)
+    assert battery["strength", "neutral"].idxmax().day == 7
+    assert (
+        battery["strength", "negative"].tolist()
+        == (battery["words", "negative"] / battery["words", "positive"]).tolist()
+    )
     screen = dynamics.loc[own["screen"]["facet"]]["words"].unstack(0)
     assert (screen["positive"] > 2 * screen["negative"]).all()
     assert screen["negative"].max() < 3 * screen["negative"].median()

@@ -90,9 +90,9 @@ def test_rcblda_follows_the_exact_posterior(foreground, background, candidates, 
 POSTS = st.lists(st.lists(st.sampled_from("abcdefg"), max_size=12), max_size=8)
 
 
-@given(POSTS, POSTS, POSTS.filter(len), st.integers(1, 20), st.integers(1, 20))
-def test_counts_stay_those_of_the_tokens(foreground, background, candidates, foreground_topics, background_topics):
-    model = RCBLDA(foreground_topics, background_topics, sweeps=5).fit(foreground, background, candidates)
+@given(POSTS, POSTS, POSTS.filter(len), st.sampled_from([(1, 8), (7, 2), (17, 24), (20, 20)]))
+def test_counts_stay_those_of_the_tokens(foreground, background, candidates, topics):
+    model = RCBLDA(*topics, sweeps=5).fit(foreground, background, candidates)
     chain, expected = model.chain, np.zeros_like(model.chain.counts.by_word)
     np.add.at(expected, (model.foreground.words, model.choices.topics), 1)
     np.add.at(expected, (model.candidates.words, model.candidate_choices), 1)

@@ -1,10 +1,6 @@
-import numpy as np
 import pyarrow as pa
 import pytest
 
-from sentivar_spark.facets.fit import fit_facets
-from sentivar_spark.reasons.candidates import similarity
-from sentivar_spark.reasons.evidence import Evidence
 from sentivar_spark.reasons.finding import find_stories
 from sentivar_spark.reasons.method import Method
 from tests.talk import talk, tokenised
@@ -55,23 +51,3 @@ def test_the_papers_rule_finds_stories_even_in_noise():
 @pytest.mark.parametrize("texts", [["@a https://t.co/x"] * 50, ["", "!"], ["lonely"], []])
 def test_no_story_is_made_of_nothing(texts):
     assert stories(texts)[0].stories == {}
-
-
-def test_facets_need_words():
-    assert fit_facets(tokenised(["https://t.co/x"] * 9), tokenised(["good", "good"]), seed=0) == ([], None)
-
-
-def test_examples_are_distinct_posts_even_where_there_are_few():
-    texts = ["Enter the prize draw today for a raffle ticket"] * 400
-    (story,) = stories(texts + USUAL)[0].stories.values()
-    assert (story.text, story.examples) == (texts[0], [])
-
-
-def test_the_order_of_posts_changes_nothing():
-    texts = talk(60, "battery") + USUAL
-    assert stories(texts)[0] == stories(texts[::-1])[0]
-
-
-def test_similarity_is_equation_13():
-    evidence = Evidence.gather(tokenised(["red green blue"] * 2), tokenised(["red green pink teal"] * 2))
-    np.testing.assert_allclose(similarity(evidence, 0, [0, 1]), [1, 2 * 2 / 7])

@@ -1,0 +1,84 @@
+"""Each command through each of its interfaces, from the start of its process to its end."""
+
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from benchmarks.speed import snap
+from benchmarks.speed.processes import execute
+from benchmarks.speed.race import medians
+from sentivar_spark import label_texts, open_run
+
+BARE = """
+import pandas as pd
+from pyspark.sql import SparkSession, functions as F
+spark = SparkSession.builder.config("spark.ui.enabled", "false").getOrCreate()
+@F.pandas_udf("long")
+def add_one(numbers: pd.Series) -> pd.Series:
+    return numbers + 1
+spark.range(1000).select(add_one("id")).collect()
+"""
+
+
+def small_run(data: Path, work: Path) -> dict[str, dict[str, str]]:
+    """1,000 posts on nine days, of which the last has an event, so that every stage has work."""
+    output = work / "output"
+    run = partial(execute, "sentivar", *_arguments("run", _options(data, work, 1000)["run"]), fresh=output)
+    works = {
+        "`sentivar --help`": partial(execute, "sentivar", "--help"),
+        "A bare PySpark script with one pandas UDF": partial(execute, sys.executable, "-c", BARE),
+        "`sentivar run` on 1,000 posts, with one variation": run,
+    }
+    times = dict(zip(works, medians(list(works.values())), strict=True))
+    assert open_run(str(output)).summary["fits"]["fitted"]
+    return {name: {"Time": f"{seconds:.2f} s"} for name, seconds in times.items()}
+
+
+def interfaces(data: Path, work: Path, posts: int) -> dict[str, dict[str, str]]:
+    """One run each. Cold is with no compiled kernels, as just after installing."""
+    rows = {}
+    for command, options in _options(data, work, posts).items():
+        arguments, fresh = _arguments(command, options), work / "output"
+        call = f"from sentivar_spark import commands; commands.{command}(**{options!r})"
+        with tempfile.TemporaryDirectory() as empty:
+            usages = {
+                "Command, cold": execute("sentivar", *arguments, fresh=fresh, NUMBA_CACHE_DIR=empty),
+                "Command": execute("sentivar", *arguments, fresh=fresh, NUMBA_CACHE_DIR=empty),
+                "`spark-submit`": execute(
+                    "spark-submit", f"jobs/{command}.py", *arguments[1:], fresh=fresh, NUMBA_CACHE_DIR=empty
+                ),
+                "Python": execute(sys.executable, "-c", call, fresh=fresh, NUMBA_CACHE_DIR=empty),
+            }
+        rows[f"`{command}`"] = {name: f"{usage.seconds:.0f} s" for name, usage in usages.items()}
+        print(command, rows[f"`{command}`"], flush=True)
+    return rows
+
+
+def _arguments(command: str, options: dict[str, str]) -> list[str]:
+    return [command, *(f"--{name}={value}" for name, value in options.items())]
+
+
+def _options(data: Path, work: Path, count: int) -> dict[str, dict[str, str]]:
+    event = snap.EVENTS[0]
+    whole, before, during = (work / f"{name}-{count}.csv" for name in ("posts", "before", "during"))
+    if not during.exists():
+        a_day, first = count * 21 // 90, (event.first_day - snap.FIRST_DAY).days - 8
+        numbers = range(first * a_day, (first + 9) * a_day)
+        posts = pa.Table.from_batches(snap.posts(snap.pool(data), numbers, a_day * snap.DAYS, hits=1)).to_pandas()
+        posts = posts[posts["text"].str.startswith(event.target.title())].sample(count, random_state=0)
+        posts["label"] = np.array(label_texts(posts["text"]))
+        is_during = pd.to_datetime(posts["time"]).dt.date == event.first_day
+        for file, rows in {whole: posts, before: posts[~is_during], during: posts[is_during]}.items():
+            rows.to_csv(file, index=False)
+    output = str(work / "output")
+    return {
+        "run": {"input": str(whole), "target": event.target, "output": output},
+        "compare": {"foreground": str(during), "background": str(before), "output": output},
+        "facets": {"input": str(whole), "output": output},
+        "train": {"input": str(whole), "output": f"{output}/model.npz"},
+    }

@@ -1,0 +1,157 @@
+"""Print the figures of docs/figures.md on small runs and on scale. All of it takes an hour, and 45 GB of disk."""
+
+import argparse
+import shutil
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from playwright.sync_api import sync_playwright
+
+from benchmarks.printing import print_table
+from benchmarks.speed import snap
+from benchmarks.speed.interfaces import interfaces, small_run
+from benchmarks.speed.large_report import large_report
+from benchmarks.speed.processes import Usage, execute, study
+from benchmarks.speed.race import medians
+from sentivar_spark import open_run
+
+Table = dict[str, dict[str, str]]
+STUDY = 476_000_000
+
+
+def _row(usage: Usage, found: str) -> dict[str, str]:
+    memory = {"Peak memory": f"{usage.memory:.1f} GB", "Largest Python process": f"{usage.worker_memory:.2f} GB"}
+    return {"Time": f"{usage.seconds:.0f} s", **memory, "Cores busy": f"{usage.busy:.0%}", "Found": found}
+
+
+def _run(command: list[object], output: Path) -> dict[str, str]:
+    usage = execute(*command, fresh=output, watch=True)
+    summary = open_run(str(output)).summary
+    print(summary["counts"], summary["seconds"])
+    return _row(usage, snap.events_found(summary))
+
+
+def growth(data: Path, work: Path) -> Table:
+    small, large = (snap.write(data, work / f"snap-{size / 1e6:g}M", size, files=8) for size in (4_800_000, 48_000_000))
+    output = work / "output"
+    return {
+        "4.8M records": _run(study(small, output), output),
+        "48M records": _run(study(large, output), output),
+        "48M records, on one core": _run(["taskset", "-c", "0", *study(large, output)], output),
+    }
+
+
+def paper_study(data: Path, work: Path) -> Table:
+    corpus, output = snap.write(data, work / "snap-476M", STUDY, files=7), work / "study"
+    rows = {"476M records in seven files": _run(study(corpus, output), output)}
+    print(f"The files have {sum(file.stat().st_size for file in corpus.iterdir()) / 1e9:.1f} GB.")
+    return rows
+
+
+def one_file(data: Path, work: Path) -> Table:
+    """The scan of one gzip file, before and after `sentivar split`."""
+    whole, parts, output = snap.write(data, work / "snap-one", 20_000_000, files=1), work / "parts", work / "output"
+    rows = {
+        "`sentivar split`": {
+            "Time": f"{execute('sentivar', 'split', '--input', whole, '--output', parts, fresh=parts).seconds:.0f} s"
+        }
+    }
+    for name, corpus in {"A run on the one file": whole, "A run on its parts": parts}.items():
+        seconds = execute(*study(corpus, output), fresh=output).seconds
+        scan = open_run(str(output)).summary["seconds"]["scan"]
+        rows[name] = {"Time": f"{seconds:.0f} s", "Its scan": f"{scan:.0f} s"}
+    shutil.rmtree(parts)
+    return rows
+
+
+def variations(data: Path, work: Path) -> Table:
+    """Parquet tables in which every post is about a target: one huge variation, and then 200 usual ones."""
+    pool, output, file = snap.pool(data), work / "output", work / "posts.parquet"
+    event = snap.EVENTS[0]
+    first = (event.first_day - snap.FIRST_DAY).days - 7
+
+    def days(posts_a_day: int, count: int) -> pa.Table:
+        numbers = range(2 * first * posts_a_day, 2 * (first + count) * posts_a_day)
+        posts = pa.Table.from_batches(snap.posts(pool, numbers, 2 * posts_a_day * snap.DAYS, hits=1))
+        return posts.filter(pc.starts_with(posts["text"], event.target, ignore_case=True))
+
+    def explain(posts: pa.Table, targets: list[str]) -> dict[str, str]:
+        pq.write_table(posts, file, row_group_size=100_000)
+        command = ["sentivar", "run", "--input", file, *(f"--target={name}" for name in targets), "--output", output]
+        execute(
+            *command, "--until", event.first_day - timedelta(1), fresh=output
+        )  # So that what follows is not the scan.
+        usage, result = execute(*command, watch=True), open_run(str(output))
+        largest = max(result.summary["variations"], key=lambda one: one["posts_before"] + one["posts_during"])
+        windows = largest["posts_before"], largest["posts_during"]
+        assert len(result.assignments) == result.reasons["posts"].sum()
+        planted = largest["reasons"][0]
+        print(result.summary["seconds"], result.summary["fits"], windows, planted["words"], planted["posts"])
+        return _row(usage, f"{len(result.variations)} variations, the largest of {sum(windows):,} posts")
+
+    huge, usual = days(205_000, 10), days(400, 10)
+    print("Planted:", pc.sum(pc.match_substring_regex(huge["text"], rf"(?i)\b{event.word}\b")))
+    names = [f"brand{number}" for number in range(200)]
+    renamed = (
+        usual.set_column(2, "text", pc.utf8_replace_slice(usual["text"], 0, len(event.target), name)) for name in names
+    )
+    return {"One variation": explain(huge, [event.target]), "200 variations": explain(pa.concat_tables(renamed), names)}
+
+
+def report(data: Path, work: Path) -> Table:
+    """Until its first chart is drawn and its last variation shows its reasons, in Chromium."""
+    london, output, file = data / "corpora" / "covid-london-2020", work / "london", work / "report.html"
+    command = ["sentivar", "run", "--input", london, "--target", "nhs", "--target", "lockdown", "--output", output]
+    execute(*command)
+    file.write_text(large_report(open_run(str(output))), encoding="utf-8")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+        def use() -> None:
+            page = browser.new_page(offline=True, viewport={"width": 1000, "height": 1400})
+            page.goto(file.resolve().as_uri())
+            page.wait_for_selector(".curves .scatterlayer", state="attached")
+            page.evaluate("[...document.querySelectorAll('.variation > summary')].pop().click()")
+            page.wait_for_selector("section:last-of-type .variation:last-child .reason")
+            page.close()
+
+        (seconds,) = medians([use])
+    (unchanged,) = medians([partial(execute, *command)])
+    return {
+        "A report of 50 targets and 500 variations": {
+            "Time": f"{seconds:.1f} s",
+            "Size": f"{file.stat().st_size / 1e6:.1f} MB",
+        },
+        "A rerun of the London corpus with no change": {"Time": f"{unchanged:.1f} s", "Size": ""},
+    }
+
+
+def main() -> None:
+    groups: dict[str, Callable[[Path, Path], Table]] = {
+        "small": small_run,
+        "interfaces": partial(interfaces, posts=1000),
+        "million": partial(interfaces, posts=1_000_000),
+        "report": report,
+        "growth": growth,
+        "variations": variations,
+        "one-file": one_file,
+        "study": paper_study,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("only", nargs="*", help=f"some of {', '.join(groups)}; all by default")
+    parser.add_argument("--work", type=Path, default=Path("build/bench"), help="where generated inputs are kept")
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    for name in options.only or groups:
+        print_table(name, pd.DataFrame(groups[name](options.data, options.work)).T.fillna(""))
+
+
+if __name__ == "__main__":
+    main()
