@@ -13,6 +13,7 @@ import msgspec
 from sentivar_spark import settings
 from sentivar_spark.errors import RunError, SentivarError, without_secrets
 from sentivar_spark.report.printable import printable
+from sentivar_spark.report.sentences import plural
 
 PIPED_PAUSE = 15  # Seconds between counts, where they can't overwrite one another
 
@@ -105,8 +106,8 @@ def facets(options: settings.FacetSettings) -> Iterable[str]:
     """Find which aspects people praise or criticise, in posts with or without dates.
 
     \b
-    sentivar facets --input reviews.csv --output out
-    sentivar facets --input tweets/ --target iphone --facet battery=battery,charge --facet screen --output out
+    sentivar facets --input reviews.csv --output aspects
+    sentivar facets --input tweets/ --target iphone --facet battery=battery,charge --facet screen --output aspects
     """
     from sentivar_spark import faceting
 
@@ -118,7 +119,7 @@ def compare(options: settings.CompareSettings) -> Iterable[str]:
     """Find what one collection of posts or documents has that another lacks.
 
     \b
-    sentivar compare --foreground papers/2012 --background papers/2009 --output out
+    sentivar compare --foreground papers/2012 --background papers/2009 --output differences
     """
     from sentivar_spark import comparison
 
@@ -132,7 +133,6 @@ def export(options: settings.ExportSettings) -> Iterable[str]:
     \b
     sentivar export --results out --variation 3f9c2a71d04e --reason 1 --output posts.csv
     """
-    from sentivar_spark.report.sentences import plural
     from sentivar_spark.results import open_run
 
     posts = open_run(options.results).export(options.output, options.variation, options.reason)
@@ -161,7 +161,7 @@ def split(options: settings.SplitSettings) -> Iterable[str]:
     """
     from sentivar_spark import splitting
 
-    return [f"Wrote {splitting.split(options):,} parts to {without_secrets(options.output)}"]
+    return [f"Wrote {plural(splitting.split(options), 'part')} to {without_secrets(options.output)}"]
 
 
 @command(settings.DemoSettings)

@@ -12,11 +12,12 @@ from sentivar_spark.explain.groups import fit_and_count
 from sentivar_spark.ingest.streams import blamed_on
 from sentivar_spark.ingest.targets import Target
 from sentivar_spark.intake import Intake
-from sentivar_spark.job import Sifted, Summary, run_job
+from sentivar_spark.job import Summary, run_job
 from sentivar_spark.reasons.method import Method
 from sentivar_spark.report.summary import listed_fits, records_by
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.settings import CompareSettings
+from sentivar_spark.sifted import Sifted
 from sentivar_spark.store.storage import Location
 
 MOST_CANDIDATES = 200
@@ -43,7 +44,7 @@ def compare(settings: CompareSettings) -> Summary:
         posts = sifted.posts().withColumns({"time": day, **{name: F.lit(value) for name, value in _SAME.items()}})
         assignments = Assignments(sifted.run.folder / "assignments", tables.COMPARED_ASSIGNMENTS, sifted.run.scratch)
         explainer = Explainer({"": _variation(sizes)}, method, assignments=assignments)
-        with sifted.progress.stage("explain", "Comparing the collections", "fitted") as gauges:
+        with sifted.progress.stage("explain", "Comparing the collections", "fit") as gauges:
             shelf = sifted.shelf({"": (method, [sifted.digest(side) for side in _DAYS])}, gauges)
             outcome = fit_and_count(posts, explainer.windows(), explainer, "day", "UTC", shelf)
         for error in outcome.errors.values():

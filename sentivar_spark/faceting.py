@@ -5,10 +5,11 @@ from sentivar_spark.explain.faceter import Faceter
 from sentivar_spark.explain.groups import fit_and_count
 from sentivar_spark.facets.seeds import parse_seeds
 from sentivar_spark.intake import Intake
-from sentivar_spark.job import Sifted, Summary, run_job
+from sentivar_spark.job import Summary, run_job
 from sentivar_spark.report.summary import last_bucket, listed_fits, listed_targets
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.settings import FacetSettings
+from sentivar_spark.sifted import Sifted
 
 
 def facets(settings: FacetSettings) -> Summary:
@@ -21,7 +22,7 @@ def facets(settings: FacetSettings) -> Summary:
         targets = listed_targets(labeller.targets, kept)
         posts = {target["target"]: target["posts"] for target in targets if target["posts"]}
         faceter = Faceter(posts, labeller, seeds, settings.discover, settings.seed)
-        with sifted.progress.stage("facets", "Finding the facets", "fitted") as gauges:
+        with sifted.progress.stage("facets", "Finding the facets", "fit") as gauges:
             shelf = sifted.shelf({name: (faceter[2:], sifted.digest(name)) for name in posts}, gauges)
             outcome = fit_and_count(
                 sifted.posts(), faceter.windows(), faceter, settings.bucket, settings.timezone, shelf

@@ -6,12 +6,13 @@ from sentivar_spark import tables
 from sentivar_spark.explain.explanation import Assignments, Explainer
 from sentivar_spark.explain.groups import fit_and_count
 from sentivar_spark.intake import Intake
-from sentivar_spark.job import Sifted, Summary, run_job
+from sentivar_spark.job import Summary, run_job
 from sentivar_spark.reasons.method import Method
 from sentivar_spark.report.sentences import plural
 from sentivar_spark.report.summary import last_bucket, listed_fits, listed_targets, listed_variations
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.settings import RunSettings
+from sentivar_spark.sifted import Sifted
 from sentivar_spark.tracking.variations import near_variations, variations_in
 
 
@@ -29,7 +30,7 @@ def run(settings: RunSettings) -> Summary:
         explainer = Explainer(found, method, labeller, assignments)
 
         message = f"Looking for the reasons of {plural(len(found), 'shift')}"
-        with sifted.progress.stage("explain", message, "fitted") as gauges:
+        with sifted.progress.stage("explain", message, "fit") as gauges:
             shelf = sifted.shelf({id: (method, own) for id, own in _posts_of(found, kept).items()}, gauges)
             posts = sifted.posts(near_variations(found.values()))
             outcome = fit_and_count(posts, explainer.windows(), explainer, *clock, shelf)

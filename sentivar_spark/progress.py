@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
+from sentivar_spark.report.sentences import plural
 from sentivar_spark.store.storage import Location, files_under
 
 log = logging.getLogger("sentivar")
@@ -49,7 +50,7 @@ class Progress:
                 for gauge, _, modified in files_under(gauges):
                     if counts.get(gauge.name, (None,))[0] != modified or finished.is_set():
                         counts[gauge.name] = modified, int(gauge.read_bytes())
-            return f"  {sum(count for _, count in counts.values()):,} {unit}"
+            return f"  {plural(sum(count for _, count in counts.values()), unit)}"
 
         def watch() -> None:
             while not finished.wait(PAUSE):

@@ -1,5 +1,6 @@
 """A finished run, opened without Spark."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -35,6 +36,8 @@ class Result:
     def export(self, path: str, variation: str | None = None, reason: int = 1) -> int:
         """Write those posts to a CSV file, and give their number."""
         posts, file = self._posts_of(variation, reason), Location.of(str(path))
+        if re.search(r"(?i)\.(xlsx?|json|parquet)$", file.name):
+            raise UsageError(f"An export is CSV, so {file.name} wouldn't open. Give it a name that ends in .csv.")
         if file.exists() and not is_marked(file, [spreadsheets.header(spreadsheets.POSTS)]):
             raise UsageError(f"{file} is there already and is no export, so it won't be replaced. Name another file.")
         rows = (row for batch in posts.to_batches(10_000) for row in batch.to_pylist())

@@ -85,7 +85,7 @@ def test_an_output_that_cannot_be_written_is_a_failed_run(spark):
 
 def test_piped_progress_is_plain_lines_with_counts(spark):
     output = CliRunner().invoke(main, [*RUN, "--input", "posts.csv"], catch_exceptions=False).stderr
-    assert re.search(r"Scanning and labelling 1 of 1 file\n  1 records in [\d.]+ s\n", output)
+    assert re.search(r"Scanning and labelling 1 of 1 file\n  1 record in [\d.]+ s\n", output)
     assert not set(output) & {"\r", "\x1b"}
 
 

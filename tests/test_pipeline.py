@@ -93,7 +93,7 @@ def test_the_stages_give_the_same_reasons_on_a_callers_session(spark, demo):
     rows = {(post["seconds"], post["author"], post["text"]) for post in Reading(Path(demo.input[0])).posts}
     tweets = spark.createDataFrame(list(rows), "seconds long, author string, text string")
     posts = (
-        tweets.selectExpr("timestamp_seconds(seconds) time", "author", "text")
+        tweets.selectExpr("timestamp_seconds(seconds) time", "author", "text", "1 label")
         .transform(find_posts, ["Nimbo"])
         .transform(label_posts, ["Nimbo"])
     )

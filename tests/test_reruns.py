@@ -149,6 +149,7 @@ def test_pruning_keeps_the_last_runs_what_they_use_and_all_that_is_not_sentivars
         out / "notes.txt",
         out / "runs" / "mine" / "a.csv",
         first / "posts" / "notes.txt",
+        first / "coded" / "part-00000.parquet",
         shard.parent / "a.parquet",
     ]
     for file in (going, abandoned, *mine):
@@ -159,7 +160,7 @@ def test_pruning_keeps_the_last_runs_what_they_use_and_all_that_is_not_sentivars
 
     assert all(file.exists() for file in (going, *mine, third / "posts", fourth / "posts"))
     assert not any(place.exists() for place in (shard, second, abandoned.parents[1], first / "report.html"))
-    assert [file.name for file in first.rglob("*")] == ["posts", "notes.txt"]
+    assert {file for file in first.rglob("*") if file.is_file()} == set(mine[2:4])
     assert len(list((out / "cache").glob("*/*-*.parquet"))) == 2
 
 

@@ -14,6 +14,7 @@ from benchmarks.speed.processes import execute
 from benchmarks.speed.race import medians
 from sentivar_spark import label_texts, open_run
 
+MANY = 100_000
 BARE = """
 import pandas as pd
 from pyspark.sql import SparkSession, functions as F
@@ -45,15 +46,13 @@ def interfaces(data: Path, work: Path, posts: int) -> dict[str, dict[str, str]]:
     for command, options in _options(data, work, posts).items():
         arguments, fresh = _arguments(command, options), work / "output"
         call = f"from sentivar_spark import commands; commands.{command}(**{options!r})"
-        with tempfile.TemporaryDirectory() as empty:
-            usages = {
-                "Command, cold": execute("sentivar", *arguments, fresh=fresh, NUMBA_CACHE_DIR=empty),
-                "Command": execute("sentivar", *arguments, fresh=fresh, NUMBA_CACHE_DIR=empty),
-                "`spark-submit`": execute(
-                    "spark-submit", f"jobs/{command}.py", *arguments[1:], fresh=fresh, NUMBA_CACHE_DIR=empty
-                ),
-                "Python": execute(sys.executable, "-c", call, fresh=fresh, NUMBA_CACHE_DIR=empty),
-            }
+        usages = {}
+        if posts < MANY:  # Compiling takes as long whatever the input.
+            with tempfile.TemporaryDirectory() as empty:
+                usages["Command, cold"] = execute("sentivar", *arguments, fresh=fresh, NUMBA_CACHE_DIR=empty)
+        usages["Command"] = execute("sentivar", *arguments, fresh=fresh)
+        usages["`spark-submit`"] = execute("spark-submit", f"jobs/{command}.py", *arguments[1:], fresh=fresh)
+        usages["Python"] = execute(sys.executable, "-c", call, fresh=fresh)
         rows[f"`{command}`"] = {name: f"{usage.seconds:.0f} s" for name, usage in usages.items()}
         print(command, rows[f"`{command}`"], flush=True)
     return rows

@@ -147,7 +147,7 @@ class Explainer(NamedTuple):
 
 def _publish(assignments: Assignments, names: dict[str, str], parts: list[int], places: dict[int, int]) -> None:
     stories, reasons, variation = pa.array(list(places)), pa.array(list(places.values())), names["variation"]
-    with (assignments.folder / f"part-{variation or 0}.parquet").parquet_writer(assignments.schema) as write:
+    with (assignments.folder / f"part-{variation:0>5}.parquet").parquet_writer(assignments.schema) as write:
         for part in parts:
             for batch in (assignments.scratch / f"{variation}-{part}.parquet").read_parquet():
                 columns = {name: batch[name] for name in batch.schema.names}

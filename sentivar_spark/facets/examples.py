@@ -12,12 +12,14 @@ from sentivar_spark.facets.passages import Passages
 from sentivar_spark.models.tsm import TSM
 from sentivar_spark.sentiment import SENTIMENTS
 from sentivar_spark.sentiment.labeller import Labeller
+from sentivar_spark.text.negation import NOT, signs
 from sentivar_spark.text.readability import readability
-from sentivar_spark.text.vocabulary import incidence
+from sentivar_spark.text.tokens import split
+from sentivar_spark.text.vocabulary import incidence, sum_by_post
 
 SHORTLIST = 15  # For each example
 SMOOTHING = 0.5
-ALIKE = 0.6
+ALIKE, DOUBTFUL = 0.6, 0.2
 
 
 class Example(NamedTuple):
@@ -51,6 +53,10 @@ def best_sentences(
     listed["merit"] *= (
         listed["text"].map(readability).astype(float) * labeller.certainty(sentences.tokens.take(rows)) ** 3
     )
+    # The labeller stumbles on "never gave me any problems", where the negation is too far off to be marked.
+    is_marked = sum_by_post(corpus, np.array([word.startswith(NOT) for word in model.vocabulary]))[rows] > 0
+    vocabulary, listed_corpus = split(sentences.tokens.take(rows))
+    listed["merit"] *= np.where((sum_by_post(listed_corpus, signs(vocabulary)[0]) > 0) & ~is_marked, DOUBTFUL, 1)
     listed = listed[labels == np.array(SENTIMENTS)[polarity[rows]]].sort_values("merit", ascending=False, kind="stable")
 
     for facet in range(belongs.shape[1]):

@@ -22,6 +22,7 @@ from sentivar_spark.text.strings import matches
 from sentivar_spark.text.vocabulary import Encoded, WordList, incidence, size
 
 WORDS, NAME_WORDS = 10, 3
+FEWEST_FACETS = 8  # Fitted, however few are shown, so that what is said of other things isn't put down to those.
 STEPS, DECAY = 30, 0.8
 HMM_STEPS, HMM_PASSAGES = 6, 10_000
 KEY_SHARE, FEWEST_USES = 0.6, 5
@@ -48,7 +49,7 @@ def fit_facets(
     """From posts of one `target`, in any order, with `text`, `tokens` and `sentiment`. Copies of a text count once."""
     posts = posts.assign(copy=copy_keys(pa.array(posts["tokens"], pa.large_string())))
     posts = posts.sort_values(["copy", "text", "sentiment"]).drop_duplicates("copy")
-    passages = Passages.of(posts, labeller, also_split=True)
+    passages = Passages.of(posts, labeller, seeds)
     encoded, of_words = find_terms(passages.tokens, seeds)
     seeded = [term for given in seeds for term in given.terms]
     (terms, spellings), corpus = shared_stems(encoded, of_words, always=seeded)
@@ -58,7 +59,7 @@ def fit_facets(
         return Facets([Facet(one.name, True, [], [], 0, 0) for one in seeds], None)
 
     interest = _interest(encoded, WordList(terms).places(of_words.fill_null("")), spellings)
-    model = TSM(discover, STEPS, seed, decay=DECAY).fit_encoded(corpus, spellings, given, interest)
+    model = TSM(max(discover, FEWEST_FACETS), STEPS, seed, decay=DECAY).fit_encoded(corpus, spellings, given, interest)
     if not model.anchors:
         return Facets([], None)
     hmm = HMM.untrained(model.facet_words, model.sentiment_words, model.background_words)
@@ -73,7 +74,7 @@ def fit_facets(
         words = _words(weights[number], spellings)
         name = seeds[number].name if number < len(seeds) else ", ".join(words[:NAME_WORDS])
         facets.append(Facet(name, number < len(seeds), words, best, *model.facet_sentiments[number].tolist()))
-    return Facets(facets, scorer)
+    return Facets(facets[: len(seeds) + discover], scorer)
 
 
 def _interest(posts: Encoded, terms: np.ndarray, spellings: list[str]) -> np.ndarray:

@@ -14,8 +14,9 @@ from sentivar_spark.facets.seeds import Seed
 from sentivar_spark.facets.terms import find_terms
 from sentivar_spark.models.hmm import HMM
 from sentivar_spark.sentiment.labeller import Labeller
-from sentivar_spark.text.vocabulary import WordList, incidence, post_of_token, renumber
+from sentivar_spark.text.vocabulary import WordList, incidence, post_of_token, renumber, sum_by_post
 
+SHORT = 280  # Characters
 _SENTIMENTS = {hmm.TOPIC: "neutral", hmm.POSITIVE: "positive", hmm.NEGATIVE: "negative"}
 
 
@@ -31,20 +32,17 @@ class FacetScorer(NamedTuple):
 
     def belonging(self, corpus: Corpus) -> np.ndarray:
         """Passage × facet. A passage is on each facet whose anchor it has, or else on the one of its best key words."""
-        scores = self._scores(corpus)
+        scores = incidence(corpus, len(self.terms)) @ self.keys
         is_best = np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
         return np.isinf(scores) | (is_best & (scores > 0))
 
     def tally(self, posts: pd.DataFrame, labeller: Labeller) -> pd.DataFrame:
         """Rows of `post` (its place), `facet` and `sentiment`, each with either 1 in `posts` or its tagged `words`."""
-        whole = self.encode(pa.array(posts["tokens"], pa.large_string()))
-        passages = Passages.of(posts, labeller, also_split=(self._scores(whole) > 0).sum(axis=1) > 1)
+        passages = Passages.of(posts, labeller, self.seeds)
         corpus = self.encode(passages.tokens)
-        opinions = _opinions(posts, passages, self.belonging(corpus), labeller)
+        is_topical = self.hmm.emissions.shared[:, [hmm.POSITIVE, hmm.NEGATIVE]].sum(axis=1) == 0
+        opinions = _opinions(posts, passages, self.belonging(corpus), sum_by_post(corpus, is_topical) == 0, labeller)
         return pd.concat([opinions.assign(posts=1, words=0), self._tagged(corpus, passages).assign(posts=0)])
-
-    def _scores(self, corpus: Corpus) -> np.ndarray:
-        return incidence(corpus, len(self.terms)) @ self.keys
 
     def _tagged(self, corpus: Corpus, passages: Passages) -> pd.DataFrame:
         """A sentiment word must lie in some facet, so it counts only where that stretch has a word of the facet too."""
@@ -58,12 +56,15 @@ class FacetScorer(NamedTuple):
         return words.assign(sentiment=words["sentiment"].map(_SENTIMENTS))
 
 
-def _opinions(posts: pd.DataFrame, passages: Passages, belongs: np.ndarray, labeller: Labeller) -> pd.DataFrame:
-    """Each post's sentiment toward each of its facets: that of its sentences on the facet, if it has others too.
+def _opinions(
+    posts: pd.DataFrame, passages: Passages, belongs: np.ndarray, has_no_topic: np.ndarray, labeller: Labeller
+) -> pd.DataFrame:
+    """Each post's sentiment toward each of its facets: that of its sentences on the facet.
 
-    A sentence on no facet often ends the thought of the one before it, and so goes with it.
+    A sentence with no topic, such as "I love it", goes with the one before it. A short post on no other facet is better
+    judged whole, so its own label stands unless those sentences have the opposite one.
     """
-    follows = np.r_[False, np.diff(passages.posts) == 0] & ~belongs.any(axis=1)
+    follows = np.r_[False, np.diff(passages.posts) == 0] & has_no_topic
     facet, passage = np.nonzero((belongs | (np.roll(belongs, 1, axis=0) & follows[:, None])).T)
     post = passages.posts[passage]
     edges = np.flatnonzero(np.diff(facet * len(posts) + post, prepend=-1, append=-1))
@@ -72,5 +73,8 @@ def _opinions(posts: pd.DataFrame, passages: Passages, belongs: np.ndarray, labe
     is_part = np.diff(edges) < np.bincount(passages.posts)[post]
     sentences = pa.LargeListArray.from_arrays(edges if len(edges) else [0], passages.texts.take(passage))
     parts = pc.binary_join(sentences.filter(is_part), pa.scalar("\n", pa.large_string()))
-    sentiments[is_part] = labeller.label_parts(parts, posts["target"].iloc[0], sentiments[is_part])
+    own = labeller.label_parts(parts, posts["target"].iloc[0], sentiments[is_part])
+    is_alone = (np.bincount(post)[post] == 1) & (posts["text"].str.len().to_numpy()[post] <= SHORT)
+    is_opposite = (own != sentiments[is_part]) & (own != "neutral") & (sentiments[is_part] != "neutral")
+    sentiments[is_part] = np.where(is_alone[is_part] & ~is_opposite, sentiments[is_part], own)
     return pd.DataFrame({"post": post, "facet": facet, "sentiment": sentiments})

@@ -52,6 +52,16 @@ def seed_terms(words: pa.Array, seeds: tuple[Seed, ...]) -> pa.Array:
     return found
 
 
+def is_seeded(keyword: str, seeds: tuple[Seed, ...]) -> bool:
+    """Whether hiding this keyword could hide a seed. To be safe, any two words of which one begins the other count."""
+
+    def stems(terms: Iterable[str]) -> list[str]:
+        return stem(pa.array([word for term in terms for word in re.findall(r"\w+", term)], pa.string())).to_pylist()
+
+    seeded = stems(term for seed in seeds for term in seed.terms)
+    return any(own.startswith(other) or other.startswith(own) for own in stems([keyword]) for other in seeded)
+
+
 def _terms(keyword: str) -> list[str]:
     """A phrase is also its tag. Slang counts as a phrase, since it would be translated away."""
     tokens, star = tokenise(pa.array([keyword]))[0].as_py().split(), "*" if keyword.endswith("*") else ""

@@ -38,6 +38,7 @@ class Layout:
     sheet: str | None = None
     encoding: str = "utf-8"
     timezone: str = "UTC"
+    needs_times: bool = True  # If not, a blank time is none.
     date_order: str | None = None
     labels: dict[str, str] = field(default_factory=dict)
 
@@ -96,7 +97,7 @@ class Layout:
     def interpret(self, fields: Fields) -> tuple[int | None, str | None] | Unusable:
         """A post's time and sentiment, as far as the layout has them."""
         time = parse_time(fields.time, self._zone, self.date_order) if self.source.time else None
-        if self.source.time and time is None:
+        if self.source.time and time is None and (self.needs_times or fields.time.strip()):
             return Unusable("bad_time", fields.time)
         sentiment = self.labels.get(plain_label(fields.label)) if self.labels else None
         if self.labels and sentiment is None:

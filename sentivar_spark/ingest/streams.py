@@ -15,7 +15,7 @@ import pyarrow as pa
 import python_calamine
 from isal import igzip, isal_zlib
 
-from sentivar_spark.errors import RunError, SentivarError
+from sentivar_spark.errors import RunError, SentivarError, UsageError
 from sentivar_spark.store.storage import Location
 
 if sys.version_info >= (3, 14):
@@ -82,7 +82,7 @@ def blamed_on(file: object) -> Iterator[None]:
     try:
         yield
     except SentivarError as error:
-        raise type(error)(f"Can't read {file}: {error}") from None
+        raise (UsageError if isinstance(error, UsageError) else SentivarError)(f"Can't read {file}: {error}") from None
     except UnicodeError as error:
         raise SentivarError(f"Can't read {file}: {error}. Name its real encoding with --encoding.") from None
     except PermissionError:

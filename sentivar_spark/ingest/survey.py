@@ -81,7 +81,7 @@ def survey(file: Location, settings: InputSettings, alone: bool = False) -> list
 
 def _survey(file: Location, sheet: str | None, settings: InputSettings, alone: bool) -> list[Layout]:
     layout = Layout(file, None, _UNKNOWN, sheet=sheet, encoding=settings.encoding, timezone=settings.timezone)
-    utc = False
+    layout, utc = replace(layout, needs_times=settings.needs_times), False
     if streams.container(file) == "parquet":
         with file.open() as raw:
             table = pq.ParquetFile(raw)

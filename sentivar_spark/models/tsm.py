@@ -57,7 +57,7 @@ class TSM:
         for group in seeds:
             seeded[group] = True
         sentiments = sentiment_priors(words, self.background_words * ~seeded)
-        # EM keeps a zero at zero, so no facet ever takes up a sentiment word, or another's seed.
+        # EM keeps a zero at zero, so no facet ever takes up a sentiment word, or another's anchor.
         is_open = ~is_sentiment_word(words) & ~seeded
         self.anchors = [*seeds, *find_anchors(corpus, is_open * interest, list(seeds), self.facets)]
 
@@ -67,11 +67,12 @@ class TSM:
         has = incidence(corpus, len(vocabulary))
         starts_in = has @ anchored.T > 0
         noise = np.random.default_rng(self.seed).exponential(size=anchored.shape) * self.background_words
-        facets = (normalised(starts_in.T @ has) + normalised(noise) / 10) * is_open + normalised(anchored * uses)
+        facets = (normalised(starts_in.T @ has) + normalised(noise) / 10) * (is_open & ~anchored.any(axis=0))
+        facets += normalised(anchored * uses)
         strengths = np.vstack([self.seed_strength * anchored * uses, self.prior_strength * uses.sum() * sentiments])
-        weights = np.c_[
-            starts_in + 0.01 * (np.arange(self.count) >= len(self.anchors)), np.full((size(corpus), 2), 0.5)
-        ]
+        # A post is on the facets whose anchors it has or, with none, on those for which no anchors were found.
+        is_spare = np.outer(~starts_in.any(axis=1), np.arange(self.count) >= len(self.anchors))
+        weights = np.c_[starts_in | is_spare, np.full((size(corpus), 2), 0.5)]
         return self.estimate(normalised(weights), np.vstack([normalised(facets), sentiments]), strengths)
 
     def estimate(self, weights: np.ndarray, models: np.ndarray, pseudo_counts: np.ndarray) -> Self:

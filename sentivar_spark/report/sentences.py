@@ -14,16 +14,16 @@ NO_DIFFERENCE = "No subject is significantly more common in the foreground."
 LEADS = "Other foreground topics. They are leads only: chance could explain them."
 NO_FACETS = "No facet stands out: there are too few posts, or they share too few words."
 DROPPED = {
-    "no_target": "mention no target",
-    "empty": "have no text",
-    "not_a_post": "are notices, and not posts",
-    "out_of_range": "lie outside the chosen dates",
-    "duplicate": "are duplicates",
-    "not_english": "are not in English",
-    "malformed": "are damaged",
-    "bad_encoding": "are in another encoding",
-    "bad_time": "have no readable time",
-    "bad_label": "have no readable label",
+    "no_target": "with no mention of a target",
+    "empty": "with no text",
+    "not_a_post": "not posts, but notices or the like",
+    "out_of_range": "outside the chosen dates",
+    "duplicate": "dropped as duplicates",
+    "not_english": "not in English",
+    "malformed": "damaged",
+    "bad_encoding": "in another encoding",
+    "bad_time": "with no readable time",
+    "bad_label": "with no readable label",
 }
 CAVEAT = "A reason is an account of what people posted about, not proof of cause."
 AMPLE = 20  # Posts

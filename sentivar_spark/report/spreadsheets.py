@@ -7,9 +7,6 @@ from datetime import datetime
 from typing import Any
 
 from sentivar_spark.report import sentences
-from sentivar_spark.store import names
-from sentivar_spark.store.runs import is_marked
-from sentivar_spark.store.storage import Location
 
 Row = dict[str, Any]
 _OF_VARIATION = "variation target sentiment start end"
@@ -55,13 +52,6 @@ def header(columns: str) -> bytes:
 def marks(name: str) -> list[bytes]:
     """How a file of this name begins if Sentivar wrote it."""
     return [header(files[name]) for files in COLUMNS.values() if name in files]
-
-
-def remove_others(folder: Location, command: str) -> None:
-    """Those of another command's run would pass for this one's."""
-    for name in names.SHEETS:
-        if name not in COLUMNS[command] and is_marked(folder / name, marks(name)):
-            (folder / name).remove()
 
 
 def _with_top_reason(variation: Row) -> Row:

@@ -23,8 +23,13 @@ LULL = 0.05  # The part of a bucket, at its end, that may have no post though th
 
 def summarise(facts: dict[str, Any], settings: InputSettings) -> dict[str, Any]:
     versions = {"sentivar": version("sentivar"), "pyspark": pyspark.__version__}
-    shown = {name: _without_secrets(value) for name, value in msgspec.to_builtins(settings).items()}
-    return _plain({"format_version": FORMAT_VERSION, **facts, "settings": shown, "versions": versions})
+    return _plain(
+        {"format_version": FORMAT_VERSION, **facts, "settings": shown_settings(settings), "versions": versions}
+    )
+
+
+def shown_settings(settings: InputSettings) -> dict[str, Any]:
+    return _plain({name: _without_secrets(value) for name, value in msgspec.to_builtins(settings).items()})
 
 
 def records_by(column: str, tallies: pa.Table) -> Counter[Any]:

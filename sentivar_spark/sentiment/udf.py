@@ -22,10 +22,10 @@ def label_posts(posts: DataFrame, targets: Iterable[str], method: str = "default
 
     # Spark would run a deterministic UDF once for the filter and again for the columns.
     labelled = posts.where(F.col("target").isNotNull()).withColumn(
-        "label", label.asNondeterministic()("text", "target")
+        "_labelled", label.asNondeterministic()("text", "target")
     )
-    return labelled.where(F.col("label.sentiment").isNotNull()).select(
+    return labelled.where(F.col("_labelled.sentiment").isNotNull()).select(
         *(posts[name] for name in posts.columns if name not in ("sentiment", "tokens")),
-        "label.tokens",
-        "label.sentiment",
+        "_labelled.tokens",
+        "_labelled.sentiment",
     )

@@ -10,5 +10,6 @@ USES = "_uses.txt"  # What a run uses of the cache
 RUN = r"\d{8}T\d{6}Z-[0-9a-f]{6}"
 CACHE = r"[0-9a-f]{20}"
 DRAFT = r"\.[0-9a-f]{32}\.draft"
-PART = r"part-[0-9a-f]+\.parquet"
+TABLE = "posts|rejects|series|variations|reasons|assignments|faded|topics|facets|dynamics|quotes"
+PART = r"part-[0-9a-f]{5,}\.parquet"
 ENTRY = rf"({CACHE}/{CACHE}(?:-{CACHE})?)(?:-\d+-\d+\.parquet|\.fit)"  # Its group is what a run says that it uses.

@@ -9,7 +9,7 @@ from sentivar_spark.store.storage import File, Location, files_under
 
 ABANDONED = 2 * 86_400  # Seconds. Until then, an unfinished run may be going on elsewhere.
 _FILES = "|".join(map(re.escape, names.PUBLISHED))
-_OF_RUN = re.compile(rf"{_FILES}|{names.SCRATCH}/.*|\w+/{names.PART}|(\w+/)?{names.DRAFT}")
+_OF_RUN = re.compile(rf"{_FILES}|{names.SCRATCH}/.*|({names.TABLE})/{names.PART}|(({names.TABLE})/)?{names.DRAFT}")
 
 
 def prune(output: Output, keep: int) -> None:
@@ -19,10 +19,13 @@ def prune(output: Output, keep: int) -> None:
         folder.name: _files_by_name(folder) for folder in output.runs.children() if re.fullmatch(names.RUN, folder.name)
     }
     unfinished = {id for id, files in runs.items() if any(name.startswith(names.SCRATCH) for name in files)}
+    stopped = {id for id in unfinished if all(map(_is_abandoned, runs[id].values()))}
+    abandoned = {id for id in stopped if names.SUMMARY not in runs[id]}  # The rest were killed as they published.
     # A run with no list of what it uses is from a Sentivar that promised never to prune.
-    finished = [id for id, files in runs.items() if names.USES in files and id not in unfinished]
+    finished = [
+        id for id, files in runs.items() if names.USES in files and id not in unfinished - (stopped - abandoned)
+    ]
     finished.sort(key=lambda id: runs[id][names.USES].modified)
-    abandoned = {id for id in unfinished if all(map(_is_abandoned, runs[id].values()))}
     for id in {*finished[:-keep], *abandoned} - {output.current()}:
         _remove_run(Run(output, id), runs.pop(id))
 
@@ -42,7 +45,10 @@ def _remove_run(run: Run, files: dict[str, File]) -> None:
         if _OF_RUN.fullmatch(name):
             file.location.remove()
     (run.folder / names.USES).remove()
-    for folder in (*{run.folder / name.partition("/")[0] for name in files if "/" in name}, run.folder):
+    for folder in (
+        *{run.folder / name.partition("/")[0] for name in files if "/" in name and _OF_RUN.fullmatch(name)},
+        run.folder,
+    ):
         _remove_if_empty(folder)
 
 

@@ -18,6 +18,7 @@ from sentivar_spark.store.storage import Location, files_under
 
 FORMAT_VERSION = 1
 REPORT_MARK = b'<meta name="generator" content="Sentivar">'
+Marks = Mapping[str, list[bytes]]  # By name: how a file begins if Sentivar wrote it.
 _HEAD = 1000  # Bytes
 
 
@@ -26,7 +27,7 @@ class Output:
         self.folder = Location.of(path)
         self.cache, self.runs = self.folder / "cache", self.folder / "runs"
         if self.folder.is_file():
-            raise UsageError(f"{self.folder} is a file, and the output is a folder. Give another.")
+            raise UsageError(f"{self.folder} is a file. Name a folder.")
 
     def summary(self) -> dict[str, Any] | None:
         """The current run's. A folder in a newer format is refused."""
@@ -46,7 +47,7 @@ class Output:
             raise _foreign(file) from None
         return summary
 
-    def check_free(self, marks: Mapping[str, Iterable[bytes]]) -> None:
+    def check_free(self, marks: Marks) -> None:
         """Refuse to replace a file that doesn't begin with one of the `marks` for its name."""
         for name, own in marks.items():
             if (file := self.folder / name).exists() and not is_marked(file, own):
@@ -73,13 +74,17 @@ class Output:
         summary = self.summary()
         return Run.of(self, summary).id if summary else None
 
-    def settle(self) -> None:
-        """Two runs that publish at once may each leave some of the top files. Make them all the current run's."""
+    def settle(self, marks: Marks) -> None:
+        """Make the top files the current run's. Another command, or a run beside this one, may have left some."""
         settled = None
         while (current := self.current()) != settled:
-            for name, content in Run(self, current or "").published().items():
-                if name != names.SUMMARY and (self.folder / name).read_bytes() != content:
-                    (self.folder / name).write_bytes(content)
+            contents = Run(self, current or "").published()
+            for name, own in marks.items():
+                file = self.folder / name
+                if name not in contents and is_marked(file, own):
+                    file.remove()
+                elif name in contents and not (file.exists() and file.read_bytes() == contents[name]):
+                    file.write_bytes(contents[name])
             settled = current
 
 
@@ -121,10 +126,10 @@ class Run:
     def published(self) -> dict[str, bytes]:
         return {name: file.read_bytes() for name in names.PUBLISHED if (file := self.folder / name).exists()}
 
-    def publish(self, contents: Mapping[str, bytes]) -> None:
+    def publish(self, contents: Mapping[str, bytes], marks: Marks) -> None:
         _write_together(self.folder, contents)
         _write_together(self.output.folder, contents)
-        self.output.settle()
+        self.output.settle(marks)
 
 
 def is_marked(file: Location, marks: Iterable[bytes]) -> bool:

@@ -26,8 +26,12 @@ class Shards(NamedTuple):
         """By input file's key and by split: the shard with these labels, or else one with others, or else None."""
         found: dict[str, list[File | None]] = defaultdict(list)
         for shard in files_under(self.folder):
-            if name := _NAME.fullmatch(shard.location.name):
+            if shard.size and (name := _NAME.fullmatch(shard.location.name)):  # A power cut can leave an empty file.
                 own = found[name[1]] = found[name[1]] or [None] * int(name[4])
                 if name[2] == self.labels or not own[int(name[3])]:
                     own[int(name[3])] = shard
         return found
+
+
+def entry_of(shard: Location) -> str:
+    return f"{shard.parent.name}/{shard.name.rsplit('-', 2)[0]}"

@@ -7,10 +7,16 @@ import pyarrow.compute as pc
 # A full stop after one or two letters with a capital, as in "Mr." and "U.S.", ends nothing.
 _END = r"""((?:[a-z]{2}|[^\s.]{3}|\d)\.+["'”’)]*|[!?…]["'”’)]*)\s+|\s*\n\s*"""
 _UNSPACED_END = r"([a-z]{2}[.!?]+)([A-Z][a-z ])"
+_BREAK = r"(?i)<br ?/?>|</?p>"
+_IS = r"\b(?:is|are|was|were)\b"
+# "The sound is great but the remote is awful", or a semicolon that ends no entity
+_CLAUSE = rf"({_IS} [^,.\n]{{1,40}}?,?) ((?:(?:but|and|while) )?(?:the|my|its) [^,.\n]{{1,30}} {_IS})|(\s\pL+;) "
 
 
 def split_sentences(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """The sentences of all the texts, and the place of the text that each is from."""
-    ended = pc.replace_substring_regex(pc.replace_substring_regex(texts, _END, "\\1\n"), _UNSPACED_END, "\\1\n\\2")
+    """The texts' sentences, and the place of the text that each is from. A clause with a new subject is one too."""
+    ended = pc.replace_substring_regex(texts, _BREAK, "\n")
+    for pattern, replacement in {_END: "\\1\n", _UNSPACED_END: "\\1\n\\2", _CLAUSE: "\\1\\3\n\\2"}.items():
+        ended = pc.replace_substring_regex(ended, pattern, replacement)
     sentences = pc.split_pattern(pc.utf8_trim_whitespace(ended), "\n")
     return sentences.flatten(), pc.list_parent_indices(sentences).to_numpy()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sentivar_spark import SentivarError
 from sentivar_spark.facets.fit import Facets, fit_facets
 from sentivar_spark.facets.seeds import parse_seeds
-from sentivar_spark.ingest.targets import EVERYTHING
+from sentivar_spark.ingest.targets import EVERYTHING, parse_targets
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.store.packing import pack, unpack
 from sentivar_spark.text.sentences import split_sentences
@@ -25,7 +25,10 @@ def labelled(texts):
 def opinions(texts, *seeds, sample=None):
     fit = fit_facets(labelled(sample or texts), LABELLER, parse_seeds(seeds), 0, 0, 1)
     counts = unpack(pack(fit), Facets).scorer.tally(labelled(texts), LABELLER)
-    return [(row.post, fit.facets[row.facet].name, row.sentiment) for row in counts.itertuples() if row.posts]
+    return [
+        (row.post, fit.facets[row.facet].name, row.sentiment)
+        for row in counts.query(f"posts > 0 and facet < {len(seeds)}").itertuples()
+    ]
 
 
 def test_each_facet_of_a_document_gets_the_tone_of_its_own_sentences():
@@ -35,6 +38,20 @@ def test_each_facet_of_a_document_gets_the_tone_of_its_own_sentences():
     short = "I tried the battery. What an awful mess! The screen is lovely."
     found = opinions([long, short], "screen", "battery", sample=reviews(600)["text"].tolist())
     assert found == [(post, facet, tone) for facet, tone in tones.items() for post in (0, 1)]
+
+
+@pytest.mark.parametrize("between", [". ", "<br />", "; ", ", ", " but "])
+def test_a_facet_that_is_seeded_alone_gets_none_of_what_is_said_of_other_things(between):
+    text = f"The screen is lovely{between}the battery is an awful, horrible mess"
+    assert opinions([text], "screen", sample=reviews(600)["text"].tolist()) == [(0, "screen", "positive")]
+
+
+def test_a_seed_that_is_also_the_targets_keyword_is_not_hidden():
+    labeller = Labeller(tuple(parse_targets(["all=speakers,echo"])))
+    posts = labelled(["My Echo is a speaker", "Speakers again", "Echo echo"])
+    fit = fit_facets(posts, labeller, parse_seeds(["speaker"]), 0, 0, 1)
+    assert fit.scorer.tally(posts, labeller).query("posts > 0")["post"].tolist() == [0, 1]
+    assert "echo" not in fit.scorer.terms
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,11 @@ def test_seeded_facets_keep_their_names_and_undated_posts_have_no_dynamics(spark
     assert result.series.empty
 
 
+def test_a_blank_date_loses_no_post(spark, tmp_path):
+    result = facets(tmp_path, POSTS[["date", "text"]].assign(date=POSTS["date"].where(POSTS.index % 2 == 0))[:400])
+    assert (len(result.posts), result.series["posts"].sum()) == (400, 200)
+
+
 def test_posts_with_no_words_have_no_facets(spark, tmp_path):
     result = facets(tmp_path, pd.DataFrame({"id": [1, 2], "text": ["@a https://t.co/x", "the"]}))
     assert "No facet stands out" in repr(result)

@@ -64,9 +64,10 @@ def cluster(tmp_path):
 
 def test_the_submitted_job_gives_local_modes_tables_though_it_can_cache_no_kernel(cluster, corpus, expected, tmp_path):
     """The archive is that of `make dist` with nothing writable in it, and numba is given no folder."""
-    archive = tmp_path / "sentivar.tar"
+    archive = tmp_path / "sentivar.tar.gz"  # Spark unpacks a plain tar without its modes.
     subprocess.run(
-        ["tar", "--mode=a-w", "--exclude=*.nb[ic]", "-cf", archive, "-C", ROOT / "dist", "sentivar"], check=True
+        ["tar", "--mode=a-w", "--exclude=*.nb[ic]", "-Igzip -1", "-cf", archive, "-C", ROOT / "dist", "sentivar"],
+        check=True,
     )
     properties = f"spark.archives {archive}#shipped\nspark.executorEnv.PYTHONPATH shipped/sentivar\n"
     (tmp_path / "bare.properties").write_text(properties)

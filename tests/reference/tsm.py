@@ -31,5 +31,5 @@ def em_step(posts, facet_weights, coverages, models, background, background_weig
                 if sentiment == 0:  # A sentiment word says nothing of the facet.
                     new_weights[post, facet] += value / probability
     return likelihood, *(
-        rows / np.sum(rows, axis=1, keepdims=True) for rows in (new_weights, new_coverages, new_models)
+        rows / np.sum(rows, axis=1, keepdims=True).clip(1e-300) for rows in (new_weights, new_coverages, new_models)
     )
