@@ -36,7 +36,7 @@ def execute(*command: object, fresh: Path | None = None, watch: bool = False, **
                 children = {child: child.memory_info().rss for child in process.children(recursive=True)}
                 memory = max(memory, process.memory_info().rss + sum(children.values()))
                 worker_memory = max([worker_memory, *(size for one, size in children.items() if one.name() != "java")])
-            time.sleep(0.2)
+            time.sleep(0.5)
         if process.wait():
             log.seek(0)
             raise RuntimeError(log.read().decode(errors="replace")[-3000:])

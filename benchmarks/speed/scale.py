@@ -7,6 +7,7 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -23,6 +24,15 @@ from sentivar_spark import open_run
 
 Table = dict[str, dict[str, str]]
 STUDY = 476_000_000
+_USE = """
+const until = selector => new Promise(function look(done) {
+  document.querySelector(selector) ? done(performance.now()) : setTimeout(look, 5, done);
+});
+window.times = until("footer").then(() => {
+  [...document.querySelectorAll(".variation > summary")].pop().click();
+  return Promise.all(["section:last-of-type .variation:last-child .reason", ".curves .scatterlayer"].map(until));
+});
+"""
 
 
 def _row(usage: Usage, found: str) -> dict[str, str]:
@@ -113,19 +123,19 @@ def report(data: Path, work: Path) -> Table:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
-        def use() -> None:
+        def use() -> list[float]:
             page = browser.new_page(offline=True, viewport={"width": 1000, "height": 1400})
+            page.add_init_script(_USE)
             page.goto(file.resolve().as_uri())
-            page.wait_for_selector(".curves .scatterlayer", state="attached")
-            page.evaluate("[...document.querySelectorAll('.variation > summary')].pop().click()")
-            page.wait_for_selector("section:last-of-type .variation:last-child .reason")
+            times = page.evaluate("times")
             page.close()
+            return times
 
-        (seconds,) = medians([use])
+        opened, drawn = np.median([use() for _ in range(5)], axis=0) / 1000
     (unchanged,) = medians([partial(execute, *command)])
     return {
         "A report of 50 targets and 500 variations": {
-            "Time": f"{seconds:.1f} s",
+            "Time": f"{opened:.1f} s to open a variation, {drawn:.1f} s to draw a chart",
             "Size": f"{file.stat().st_size / 1e6:.1f} MB",
         },
         "A rerun of the London corpus with no change": {"Time": f"{unchanged:.1f} s", "Size": ""},

@@ -29,7 +29,7 @@ def opened(browser, file, width=1000):
     page.on("console", lambda message: troubles.append(message.text))
     page.on("pageerror", troubles.append)
     page.on("dialog", troubles.append)
-    page.on("request", lambda request: request.url.startswith(file.as_uri()) or troubles.append(request.url))
+    page.on("request", lambda request: request.url.startswith((file.as_uri(), "blob:")) or troubles.append(request.url))
     page.goto(file.as_uri())
     yield page
     assert troubles == []

@@ -6,15 +6,22 @@ async function unpack(text) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
+// The library takes a second to start, so the rest of the page goes first. From a URL it compiles on another thread.
+function loadPlotly(onload) {
+  const source = new Blob([document.getElementById("plotly").textContent], { type: "text/javascript" });
+  document.head.append(Object.assign(document.createElement("script"), { src: URL.createObjectURL(source), onload }));
+}
+
 unpack(document.getElementById("packed").textContent).then(packed => {
+  const plotlyLoaded = new Promise(loadPlotly);
   const inView = new IntersectionObserver(
-    entries => entries.forEach(({ isIntersecting, target }) => isIntersecting && draw(target)),
+    entries => entries.forEach(({ isIntersecting, target }) => isIntersecting && plotlyLoaded.then(() => draw(target))),
     { rootMargin: "300px" },
   );
   const watch = root => root.querySelectorAll(".chart").forEach(chart => inView.observe(chart));
 
   function draw(element) {
-    if (element.data || element.closest("details:not([open])")) return;
+    if (!window.Plotly || element.data || element.closest("details:not([open])")) return;
     const chart = packed[element.dataset.chart];
     plot(element, chart);
     element.on("plotly_clickannotation", ({ index }) => choose(chart.spans[index]));
