@@ -1,6 +1,7 @@
 """A standalone master and two workers, whose Python has nothing installed and nowhere of its own to write."""
 
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -63,18 +64,16 @@ def cluster(tmp_path):
 
 
 def test_the_submitted_job_gives_local_modes_tables_though_it_can_cache_no_kernel(cluster, corpus, expected, tmp_path):
-    """The archive is that of `make dist` with nothing writable in it, and numba is given no folder."""
-    archive = tmp_path / "sentivar.tar.gz"  # Spark unpacks a plain tar without its modes.
-    subprocess.run(
-        ["tar", "--mode=a-w", "--exclude=*.nb[ic]", "-Igzip -1", "-cf", archive, "-C", ROOT / "dist", "sentivar"],
-        check=True,
+    """The executors get a copy of what `make dist` packs, with nothing writable in it, and numba is given no folder."""
+    shipped = shutil.copytree(
+        ROOT / "dist" / "sentivar", tmp_path / "shipped", ignore=shutil.ignore_patterns("*.nb[ic]")
     )
-    properties = f"spark.archives {archive}#shipped\nspark.executorEnv.PYTHONPATH shipped/sentivar\n"
-    (tmp_path / "bare.properties").write_text(properties)
+    subprocess.run(["chmod", "-R", "a-w", shipped], check=True)
+    (tmp_path / "bare.properties").write_text(f"spark.executorEnv.PYTHONPATH {shipped}\n")
     job = cluster[0](tmp_path / "bare.properties", *options(corpus, tmp_path / "out"))
     assert job.wait(900) == 0, (tmp_path / "driver.log").read_text()[-5000:]
     assert contents(tmp_path / "out") == contents(expected)
-    assert not list(tmp_path.glob("[ab]/**/*.nbi"))
+    assert not list(tmp_path.rglob("*.nbi"))
 
 
 def test_so_it_does_as_the_manual_submits_it_when_a_worker_is_killed_among_the_fits(
