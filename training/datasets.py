@@ -10,12 +10,15 @@ TRAINING_SETS = ("train-semeval", "train-figure-eight")
 
 
 def labelled(data: Path, name: str) -> pd.DataFrame:
-    """One file of `label`, `topic` and `text`."""
+    """Return the labelled data set of this name, with the columns `label`, `topic` and `text`."""
     return pd.read_csv(data / "sentiment" / f"{name}.tsv.gz", sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
 
 
 def training_and_development(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The training sets, split so that a fifth of the named topics occurs only in the second part."""
+    """Return the training sets as a training and a development split.
+
+    The development split has the tweets of a fifth of SemEval 2016's topics, so that it tests on unseen topics.
+    """
     posts = pd.concat([labelled(data, name).assign(set=name) for name in TRAINING_SETS], ignore_index=True)
     topics = labelled(data, "topics-2016")
     unseen = topics[topics["topic"].map(lambda topic: zlib.crc32(topic.encode()) % 5 == 0)]
@@ -24,7 +27,7 @@ def training_and_development(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def unlabelled(data: Path) -> pd.Series:
-    """The distinct tweets of the three corpora, in a fixed random order."""
+    """Return the distinct tweets of all the corpora, in a fixed random order."""
     corpora = data / "corpora"
     tables = [pd.read_csv(path, usecols=["text"]) for path in sorted(corpora.glob("*/*.csv.gz"))]
     tables += [pd.read_json(path, lines=True)[["text"]] for path in sorted(corpora.glob("*/*.jsonl.gz"))]
@@ -33,5 +36,5 @@ def unlabelled(data: Path) -> pd.Series:
 
 
 def _letters(texts: pd.Series) -> pd.Series:
-    """What stays the same when two files spell one tweet's links, names and punctuation differently."""
+    """Return each text's letters without links and @names, to match tweets that two files spell differently."""
     return texts.str.lower().str.replace(r"http\S+|@\w+|[^a-z]", "", regex=True)

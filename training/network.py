@@ -1,4 +1,4 @@
-"""Fit the shipped model's small network, starting from the teacher's view of each word."""
+"""Fit the shipped model's small neural network, with word vectors initialised from the teacher model's."""
 
 import numpy as np
 import pyarrow as pa
@@ -11,11 +11,17 @@ from sentivar_spark.sentiment.lexicon import valences
 from sentivar_spark.sentiment.models import BEYOND_ENDS, FIRST_WORD, Model
 from sentivar_spark.text.vocabulary import Encoded, WordList
 
-DIMENSIONS, UNITS = 48, 48
-EPOCHS, BATCH, RATE, DROPOUT = 3, 128, 3e-3, 0.25
+DIMENSIONS = 48  # The length of a word vector
+UNITS = 48  # The size of the hidden layer
+EPOCHS = 3  # Passes over the training posts
+BATCH = 128  # Posts in each batch
+RATE = 3e-3  # The initial learning rate, which falls linearly to zero
+DROPOUT = 0.25  # The dropout rate on the word vectors
 
 
 class Network(nn.Module):
+    """The network embeds words, convolves them, pools by maximum and mean, and classifies with one hidden layer."""
+
     def __init__(self, vectors: np.ndarray) -> None:
         super().__init__()
         self.vectors = nn.Embedding.from_pretrained(torch.tensor(vectors), False, BEYOND_ENDS, sparse=True)
@@ -31,7 +37,10 @@ class Network(nn.Module):
 
 
 def fit_network(posts: Encoded, targets: np.ndarray, teacher: dict[str, np.ndarray]) -> Model:
-    """A model with no MaxEnt weights yet."""
+    """Train the network, and return it as a model that has no MaxEnt weights yet.
+
+    `targets` has shape (posts, sentiments), and `teacher` is what `training.teacher.word_vectors` returns.
+    """
     torch.manual_seed(0)
     words = pa.array(teacher["words"])
     corpus = posts.corpus._replace(
@@ -46,7 +55,8 @@ def fit_network(posts: Encoded, targets: np.ndarray, teacher: dict[str, np.ndarr
     random, lengths, steps = np.random.default_rng(0), np.diff(corpus.starts), len(targets) // BATCH
     schedules = [torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, EPOCHS * steps) for optimiser in optimisers]
     for _ in range(EPOCHS):
-        batches = np.array_split(np.argsort(lengths + 6 * random.random(len(lengths))), steps)  # Of like lengths
+        # Posts of similar length share a batch, so that little of it is padding.
+        batches = np.array_split(np.argsort(lengths + 6 * random.random(len(lengths))), steps)
         for batch in (batches[at] for at in random.permutation(steps)):
             logarithms = network(_padded(take(corpus, batch))).log_softmax(1)
             (-(logarithms * torch.tensor(targets[batch])).sum() / BATCH).backward()
@@ -69,6 +79,7 @@ def fit_network(posts: Encoded, targets: np.ndarray, teacher: dict[str, np.ndarr
 
 
 def _starting_vectors(teacher: dict[str, np.ndarray], words: pa.Array) -> np.ndarray:
+    """Return the initial word vectors: the teacher's states, embeddings and logits, and the lexicon's valence."""
     states, embeddings = (
         _main_directions(teacher["states"], DIMENSIONS // 2),
         _main_directions(teacher["embeddings"], DIMENSIONS // 2 - 4),
@@ -78,7 +89,7 @@ def _starting_vectors(teacher: dict[str, np.ndarray], words: pa.Array) -> np.nda
 
 
 def _main_directions(vectors: np.ndarray, count: int) -> np.ndarray:
-    """Principal components, half whitened."""
+    """Return the vectors projected on their first `count` principal components, half whitened."""
     vectors = vectors - vectors.mean(axis=0)
     variances, directions = np.linalg.eigh(vectors.T @ vectors)
     reduced = vectors @ directions[:, -count:] / variances[-count:] ** 0.25
@@ -86,6 +97,7 @@ def _main_directions(vectors: np.ndarray, count: int) -> np.ndarray:
 
 
 def _padded(corpus: Corpus) -> torch.Tensor:
+    """Return the posts as a tensor of shape (posts, longest post), padded with `BEYOND_ENDS`."""
     lengths = np.diff(corpus.starts)
     rows = np.full((len(lengths), max(lengths.max(), 1)), BEYOND_ENDS)
     rows[np.arange(rows.shape[1]) < lengths[:, None]] = corpus.words

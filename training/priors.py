@@ -21,21 +21,29 @@ from sentivar_spark.text.vocabulary import Encoded, incidence, keep_tokens
 from training.datasets import labelled
 
 POLARITIES = ["positive", "negative"]
-FEWEST_TOPICS, STANDARD_ERRORS = 10, 4
-STEPS = 10  # With more, topics of 150 tweets come to explain every rare word by themselves.
-RAREST = 1e-4
-CONVERTED = 0.3  # Of the tweets that would have had another sentiment
+FEWEST_TOPICS = 10  # A word that the lexicon doesn't confirm must occur with its sentiment in this many topics,
+STANDARD_ERRORS = 4  # and occur with it this many standard errors more often than its topics predict.
+STEPS = 10  # EM steps. With more, topics of 150 tweets overfit, and explain every rare word by themselves.
+RAREST = 1e-4  # A stem is left out of the file if both of its probabilities are below this.
+# An unconfirmed word must also bring its sentiment to this share of its tweets that would have had another.
+CONVERTED = 0.3
 
 
 def encode(tweets: pd.DataFrame) -> tuple[Vocabulary, Corpus]:
-    """Negated words are left out. In use, they get the other sentiment's prior."""
+    """Return the tweets' vocabulary of stems and their corpus.
+
+    Negated tokens are left out, since at run time a negated word gets the opposite sentiment's prior.
+    """
     words, corpus = translate(split(tokenise(pa.array(tweets["text"]))))
     plain = keep_tokens(corpus, ~negated_tokens(corpus, *signs(words)))
     return shared_stems(Encoded(words, plain), weighty_stems(words))
 
 
 def learn(tweets: pd.DataFrame, corpus: Corpus, words: int) -> np.ndarray:
-    """θP and θN from some of the corpus's tweets, each held to its own topic and its own sentiment."""
+    """Return θP and θN, fitted on these tweets with each one restricted to its labelled topic and sentiment.
+
+    The index of `tweets` gives their positions in `corpus`.
+    """
     corpus = take(corpus, tweets.index.to_numpy())
     weights = np.c_[pd.get_dummies(tweets["topic"]), *(tweets["label"] == name for name in POLARITIES)].astype(float)
     model = TSM(steps=STEPS, background_weight=0.5)
@@ -46,9 +54,10 @@ def learn(tweets: pd.DataFrame, corpus: Corpus, words: int) -> np.ndarray:
 
 
 def general(tweets: pd.DataFrame, corpus: Corpus, models: np.ndarray, spellings: list[str]) -> np.ndarray:
-    """The models, less their words that would steal from facets, such as `weekend` and `sound`.
+    """Return the sentiment models without topical words, such as `weekend` and `sound`, which facets need.
 
-    A word stays if the lexicon gives it the same sign, or if it brings far more of the sentiment than its topics do.
+    A word stays if the lexicon gives it the same sign, or if its tweets have the sentiment far more often than their
+    topics predict.
     """
     has, topics = incidence(corpus, len(spellings)), pd.get_dummies(tweets["topic"]).to_numpy(float).T
     strengths = valences(pa.array(spellings))

@@ -16,11 +16,11 @@ from benchmarks.speed.processes import execute, study
 from benchmarks.speed.race import Race
 from benchmarks.speed.scans import scans
 
-RECORDS = 20_000_000
+RECORDS = 20_000_000  # The size of the corpus for the whole job
 
 
 def whole_job(data: Path, work: Path) -> Iterator[Race]:
-    """From the command to its end, with nothing reused."""
+    """Yield the race of a whole `sentivar run`, with an empty cache, against the job in `usual_job.py`."""
     corpus, output = snap.write(data, work / "snap-20M", RECORDS, files=8), work / "output"
     ours = partial(execute, *study(corpus, output), fresh=output)
     theirs = partial(execute, sys.executable, Path(__file__).with_name("usual_job.py"), corpus, len(snap.EVENTS))
@@ -40,7 +40,7 @@ def main() -> None:
         "facets": models.facets,
         "labelling": models.labelling,
         "job": partial(whole_job, work=options.work),
-        "scans": partial(scans, work=options.work),  # Last, since its session lives on.
+        "scans": partial(scans, work=options.work),  # It is last because its Spark session stays alive.
     }
     with threadpool_limits(1):
         rows = {race.work: race.run() for name in options.only or groups for race in groups[name](options.data)}

@@ -1,4 +1,4 @@
-"""Each command through each of its interfaces, from the start of its process to its end."""
+"""Timing of each command through each of its interfaces, from the start of its process to its end."""
 
 import sys
 import tempfile
@@ -14,7 +14,8 @@ from benchmarks.speed.processes import execute
 from benchmarks.speed.race import medians
 from sentivar_spark import label_texts, open_run
 
-MANY = 100_000
+MANY = 100_000  # From this many posts on, the cold run is skipped.
+# The smallest PySpark job with a pandas UDF, which shows how much of a small run is Spark's own start-up
 BARE = """
 import pandas as pd
 from pyspark.sql import SparkSession, functions as F
@@ -27,7 +28,7 @@ spark.range(1000).select(add_one("id")).collect()
 
 
 def small_run(data: Path, work: Path) -> dict[str, dict[str, str]]:
-    """1,000 posts on nine days, of which the last has an event, so that every stage has work."""
+    """Time a run on 1,000 posts over nine days. The last day has an event, so that every stage has work."""
     output = work / "output"
     run = partial(execute, "sentivar", *_arguments("run", _options(data, work, 1000)["run"]), fresh=output)
     works = {
@@ -41,7 +42,7 @@ def small_run(data: Path, work: Path) -> dict[str, dict[str, str]]:
 
 
 def interfaces(data: Path, work: Path, posts: int) -> dict[str, dict[str, str]]:
-    """One run each. Cold is with no compiled kernels, as just after installing."""
+    """Time each command once through each interface. A cold run has no compiled kernels, as just after installing."""
     rows = {}
     for command, options in _options(data, work, posts).items():
         arguments, fresh = _arguments(command, options), work / "output"
@@ -63,6 +64,7 @@ def _arguments(command: str, options: dict[str, str]) -> list[str]:
 
 
 def _options(data: Path, work: Path, count: int) -> dict[str, dict[str, str]]:
+    """Return each command's options for an input of `count` posts, and write that input if it is missing."""
     event = snap.EVENTS[0]
     whole, before, during = (work / f"{name}-{count}.csv" for name in ("posts", "before", "during"))
     if not during.exists():

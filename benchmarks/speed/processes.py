@@ -1,4 +1,4 @@
-"""Whole commands, each in a process of its own."""
+"""Measurement of whole commands, each run in a process of its own."""
 
 import os
 import shutil
@@ -16,14 +16,19 @@ BIN = Path(sys.executable).parent
 
 
 class Usage(NamedTuple):
+    """This records the time and the resources that one command used."""
+
     seconds: float
-    memory: float  # The peak of all its processes together, in GB
-    worker_memory: float  # The peak of any one Python worker
+    memory: float  # The peak memory of all its processes together, in GB
+    worker_memory: float  # The peak memory of any one Python worker, in GB
     busy: float  # The share of all cores' time that was used
 
 
 def execute(*command: object, fresh: Path | None = None, watch: bool = False, **environment: str) -> Usage:
-    """`fresh` is an output folder to remove first. Memory is read only with `watch`, since that takes time too."""
+    """Run a command, and return what it used.
+
+    `fresh` is an output folder to remove first. Memory is measured only with `watch`, since polling takes time too.
+    """
     if fresh:
         shutil.rmtree(fresh, ignore_errors=True)
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | environment
@@ -44,7 +49,7 @@ def execute(*command: object, fresh: Path | None = None, watch: bool = False, **
 
 
 def study(corpus: Path, output: Path, *more: object) -> list[object]:
-    """The command that runs the main job on a generated corpus."""
+    """Return the command that runs the main job on a generated corpus."""
     return [
         "sentivar",
         "run",

@@ -1,4 +1,4 @@
-"""Print the figures of docs/figures.md on small runs and on scale. All of it takes an hour, and 45 GB of disk."""
+"""Print the figures of docs/figures.md on small runs and on scale. Running all takes an hour and 45 GB of disk."""
 
 import argparse
 import shutil
@@ -23,7 +23,8 @@ from benchmarks.speed.race import medians
 from sentivar_spark import open_run
 
 Table = dict[str, dict[str, str]]
-STUDY = 476_000_000
+STUDY = 476_000_000  # The number of tweets in the SNAP corpus that Tan et al. studied
+# This script opens a report's last variation, and times when its reasons and the first chart appear.
 _USE = """
 const until = selector => new Promise(function look(done) {
   document.querySelector(selector) ? done(performance.now()) : setTimeout(look, 5, done);
@@ -48,6 +49,7 @@ def _run(command: list[object], output: Path) -> dict[str, str]:
 
 
 def growth(data: Path, work: Path) -> Table:
+    """Measure how time and memory grow with ten times the records, and with one core instead of all."""
     small, large = (snap.write(data, work / f"snap-{size / 1e6:g}M", size, files=8) for size in (4_800_000, 48_000_000))
     output = work / "output"
     return {
@@ -58,6 +60,7 @@ def growth(data: Path, work: Path) -> Table:
 
 
 def paper_study(data: Path, work: Path) -> Table:
+    """Measure a run on a corpus as large as Tan et al.'s."""
     corpus, output = snap.write(data, work / "snap-476M", STUDY, files=7), work / "study"
     rows = {"476M records in seven files": _run(study(corpus, output), output)}
     print(f"The files have {sum(file.stat().st_size for file in corpus.iterdir()) / 1e9:.1f} GB.")
@@ -65,7 +68,7 @@ def paper_study(data: Path, work: Path) -> Table:
 
 
 def one_file(data: Path, work: Path) -> Table:
-    """The scan of one gzip file, before and after `sentivar split`."""
+    """Time a run on one gzip file, and a run on the parts that `sentivar split` makes of it."""
     whole, parts, output = snap.write(data, work / "snap-one", 20_000_000, files=1), work / "parts", work / "output"
     rows = {
         "`sentivar split`": {
@@ -81,7 +84,7 @@ def one_file(data: Path, work: Path) -> Table:
 
 
 def variations(data: Path, work: Path) -> Table:
-    """Parquet tables in which every post is about a target: one huge variation, and then 200 usual ones."""
+    """Measure runs on Parquet in which every post is about a target: one huge variation, then 200 ordinary ones."""
     pool, output, file = snap.pool(data), work / "output", work / "posts.parquet"
     event = snap.EVENTS[0]
     first = (event.first_day - snap.FIRST_DAY).days - 7
@@ -94,9 +97,8 @@ def variations(data: Path, work: Path) -> Table:
     def explain(posts: pa.Table, targets: list[str]) -> dict[str, str]:
         pq.write_table(posts, file, row_group_size=100_000)
         command = ["sentivar", "run", "--input", file, *(f"--target={name}" for name in targets), "--output", output]
-        execute(
-            *command, "--until", event.first_day - timedelta(1), fresh=output
-        )  # So that what follows is not the scan.
+        # A first run that stops before the event fills the cache, so that the timed run leaves out the scan.
+        execute(*command, "--until", event.first_day - timedelta(1), fresh=output)
         usage, result = execute(*command, watch=True), open_run(str(output))
         largest = max(result.summary["variations"], key=lambda one: one["posts_before"] + one["posts_during"])
         windows = largest["posts_before"], largest["posts_during"]
@@ -115,7 +117,7 @@ def variations(data: Path, work: Path) -> Table:
 
 
 def report(data: Path, work: Path) -> Table:
-    """Until its first chart is drawn and its last variation shows its reasons, in Chromium."""
+    """Time a large report in Chromium, until it draws a chart and shows its last variation, and time a rerun."""
     london, output, file = data / "corpora" / "covid-london-2020", work / "london", work / "report.html"
     command = ["sentivar", "run", "--input", london, "--target", "nhs", "--target", "lockdown", "--output", output]
     execute(*command)

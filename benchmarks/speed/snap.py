@@ -1,6 +1,6 @@
-"""A corpus like SNAP's of 2009, at any size: real tweets under made-up times and authors, with planted events.
+"""A generated corpus like SNAP's of 2009, at any size: real tweets with made-up times and authors, and planted events.
 
-Each record has an author of its own, so none is a duplicate. A target's posts are real tweets with its name put in.
+Each record has its own author, so none is a duplicate. A target's posts are real tweets with its name put in front.
 """
 
 from collections.abc import Iterator
@@ -22,12 +22,14 @@ from sentivar_spark.text.strings import buffers
 
 TARGETS = ("obama", "apple")
 FIRST_DAY, DAYS = date(2009, 6, 1), 214
-HITS, EVENT_SIZE = 0.015, 0.3  # Of all records, and of the target's posts on an event's days
-LONGEST, CHUNK = 140, 50_000
+HITS = 0.015  # The share of all records that mention a target
+EVENT_SIZE = 0.3  # The share of a target's posts, on an event's days, that are about the event
+LONGEST = 140  # Tweets are cut to this many characters, the limit in 2009.
+CHUNK = 50_000  # Posts in each generated batch
 
 
 class Event(NamedTuple):
-    """Real tweets that have the word, and that the shipped model gives the sentiment."""
+    """A planted event is made of real tweets that contain `word` and that the shipped model labels `sentiment`."""
 
     target: str
     sentiment: str
@@ -47,7 +49,7 @@ EVENTS = (
 
 
 class Pool(NamedTuple):
-    """All texts in one array, and the range that each kind has in it."""
+    """A pool holds all texts in one array, with the range of each target, each event, and "" for the other texts."""
 
     texts: pa.Array
     ranges: dict[str | Event, tuple[int, int]]
@@ -55,6 +57,7 @@ class Pool(NamedTuple):
 
 @cache
 def pool(data: Path) -> Pool:
+    """Return the pool of real tweets from which records are drawn."""
     tweets = pd.concat([corpora.tweets(data, name).drop_duplicates("copy")["text"] for name in ("london", "trump")])
     tweets = tweets.str.replace(r"\s+", " ", regex=True).str[:LONGEST]
     tweets = tweets[~tweets.str.contains("obama|barack|apple", case=False)]
@@ -71,7 +74,7 @@ def pool(data: Path) -> Pool:
 
 
 def posts(pool: Pool, numbers: range, total: int, hits: float = HITS) -> Iterator[pa.RecordBatch]:
-    """Some of `total` posts, which are spread evenly over the days, as `time`, `author` and `text`."""
+    """Yield batches of `time`, `author` and `text` for the given `numbers` out of `total` evenly spaced posts."""
     first = np.datetime64(FIRST_DAY, "s")
     for start in range(numbers.start, numbers.stop, CHUNK):
         own, random = np.arange(start, min(start + CHUNK, numbers.stop)), np.random.default_rng(start)
@@ -86,12 +89,12 @@ def posts(pool: Pool, numbers: range, total: int, hits: float = HITS) -> Iterato
             rows[is_kind] = random.integers(*pool.ranges[kind], is_kind.sum())
         distinct, places = np.unique(seconds, return_inverse=True)
         times = pa.array(first + distinct).cast(pa.string()).take(places)
-        authors = pa.array(own * 2_654_435_761 % 2**32).cast(pa.string())  # One to one, and in no order
+        authors = pa.array(own * 2_654_435_761 % 2**32).cast(pa.string())  # Distinct for each post, and unordered
         yield pa.record_batch({"time": times, "author": authors, "text": pool.texts.take(rows)})
 
 
 def write(data: Path, folder: Path, total: int, files: int, hits: float = HITS) -> Path:
-    """Gzip files of equal parts. The folder is kept, and used again if it is whole."""
+    """Write `total` records as gzip files of equal length, and return their folder. A complete folder is reused."""
     if (folder / ".whole").exists():
         return folder
     texts = pool(data)
@@ -121,7 +124,10 @@ def write(data: Path, folder: Path, total: int, files: int, hits: float = HITS) 
 
 
 def events_found(summary: dict[str, Any]) -> str:
-    """An event is found if a variation starts on its day, and has the event's word among its top reason's."""
+    """Return a line that says how many of the planted events a run found.
+
+    An event is found if a variation starts on its first day and has the event's word among its top reason's words.
+    """
     found = 0
     for event in EVENTS:
         start = f"{event.first_day}T", event.target, event.sentiment

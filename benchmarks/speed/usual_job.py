@@ -31,7 +31,7 @@ def main(folder: str, variations: int) -> None:
     target = F.when(F.col("text").rlike(r"(?i)\bapple\b"), "apple").otherwise("obama")
     posts = posts.withColumns({"target": target, "day": F.substring("time", 1, 10), "sentiment": label("text")}).cache()
 
-    # Its variations are the largest daily rises, as many as were planted, so that both sides make as many fits.
+    # Take the largest daily rises as variations, as many as were planted, so that both jobs fit equally many models.
     counts = pd.DataFrame(posts.groupBy("target", "day", "sentiment").count().collect(), columns=[*"tds", "posts"])
     shares = (
         counts.pivot(index="d", columns=["t", "s"], values="posts").T.groupby("t").transform(lambda n: n / n.sum()).T

@@ -1,1 +1,1 @@
-"""numba functions from arrays to arrays. Each runs on one thread, since Spark owns the cores."""
+"""Sentivar's hot loops, compiled with numba. Each runs on one thread, since Spark already uses every core."""

@@ -1,11 +1,13 @@
-"""FB-LDA's sweeps (Tan et al. 2014, section 2.2). RCB-LDA's background posts are swept in the same way.
+"""FB-LDA's Gibbs sweeps (Tan et al. 2014, section 2.2). RCB-LDA uses the same sweep for its background posts.
 
-A draw is a long chain of steps, and if each waited for the one before, the processor would be mostly idle. So several
-posts take turns, and a topic is proposed for a token of each before any is accepted. The draws are still exact:
+Each step of a draw depends on the one before, so drawing one token at a time leaves the processor mostly idle. Several
+posts are therefore interleaved: each round proposes a topic for one token of every post, and then accepts the proposals
+in order. Rejection sampling keeps the draws exact:
 
-- Weights are divided by a floor under each topic's total, which seldom changes, in place of the total. That overstates
-  a weight a little, and a proposal is rejected with just the chance that makes up for it.
-- A proposal is made anew if a floor has changed since, or if a token of the same word has been drawn.
+- A topic's weight is divided by its floor, a lower bound on its token count that seldom changes, instead of by the
+  count itself. This overstates the weight slightly, and the proposal is rejected with the probability that corrects for
+  it.
+- A proposal is redrawn if, earlier in the round, a floor changed or another token of the same word was drawn.
 """
 
 from typing import NamedTuple
@@ -17,11 +19,16 @@ from sentivar_kernels.gibbs import ZERO, Priors, TopicCounts, fetch_row, side_sc
 from sentivar_kernels.jit import kernel, step
 from sentivar_kernels.lanes import WIDTH, count_at_most, load, load_less_one, running_total, spread, store
 
-TURNS = 8
+TURNS = 8  # The number of posts that are interleaved
 ONE = np.float32(1)
-STAMPS = 4096
+STAMPS = 4096  # The size of the table that detects a word drawn twice in one round. A collision only costs a redraw.
 
-# A post's turn: its next token, its end, its other tokens and those of them in the foreground, and that token's draw.
+# The state of one interleaved post:
+#   token, stop: the positions in the corpus of its current token and of its end
+#   word, old, new: the current token's word, its present topic and its proposed topic
+#   others, foreground: the number of the post's other tokens, and how many of those are in foreground topics
+#   scale: the factor on the foreground topics' weights, relative to the background topics'
+#   accepting: the uniform random number that decides whether the proposal is accepted
 TURN = np.dtype(
     [(name, "u8") for name in ("token", "stop", "word", "old", "new")]
     + [(name, "i4") for name in ("others", "foreground")]
@@ -30,24 +37,26 @@ TURN = np.dtype(
 
 
 class Space(NamedTuple):
-    turns: np.ndarray  # `TURN`
-    in_post: np.ndarray  # int32, turn × topic, flat: the post's other tokens
-    sums: np.ndarray  # float32, turn × topic, flat: the weights of each lane's topics up to this one
-    lanes: np.ndarray  # float32: a running total over the lanes, after as many zeros
-    floors: np.ndarray  # int32, by topic
-    inverses: np.ndarray  # float32, by topic: 1 / (floor + V·β)
-    stamps: np.ndarray  # int64, by the last bits of a word: the round in which one such was last drawn
+    """These working arrays are allocated once for each sweep."""
+
+    turns: np.ndarray  # dtype `TURN`, shape (TURNS,)
+    in_post: np.ndarray  # int32, (TURNS, topics) flattened: the topic counts of each post's other tokens
+    sums: np.ndarray  # float32, (TURNS, topics) flattened: cumulative weights, summed separately in each lane
+    lanes: np.ndarray  # float32, shape (2·WIDTH,): WIDTH zeros, then the cumulative sum of the lanes' total weights
+    floors: np.ndarray  # int32, shape (topics,): a lower bound on each topic's token count
+    inverses: np.ndarray  # float32, shape (topics,): 1 / (floor + V·β)
+    stamps: np.ndarray  # int64, indexed by word modulo STAMPS: the last round in which such a word was drawn
 
 
 @kernel
 def sweep_foreground(corpus: Corpus, topics: np.ndarray, counts: TopicCounts, priors: Priors, key: np.uint64) -> None:
-    """Redraw the side and topic of every token together, from the conditional of equation 1."""
+    """Redraw the side and topic of every foreground token jointly, from the conditional of equation 1."""
     _sweep(corpus, topics, counts, priors, key, _new_space(counts, priors), 0)
 
 
 @kernel
 def sweep_background(corpus: Corpus, topics: np.ndarray, counts: TopicCounts, priors: Priors, key: np.uint64) -> None:
-    """Redraw the topic of every token of the background posts: equation 5."""
+    """Redraw the topic of every token of the background posts, by equation 5."""
     _sweep(corpus, topics, counts, priors, key, _new_space(counts, priors), sides(priors)[0])
 
 
@@ -66,7 +75,7 @@ def _new_space(counts: TopicCounts, priors: Priors) -> Space:
 def _sweep(
     corpus: Corpus, topics: np.ndarray, counts: TopicCounts, priors: Priors, key: np.uint64, space: Space, first: int
 ) -> None:
-    """Over the topics from `first` on."""
+    """Redraw every token's topic from among the topics numbered `first` and above."""
     post, draws, rounds = 0, 0, 0
     while True:
         rounds, is_busy = rounds + 1, False
@@ -109,6 +118,7 @@ def _sweep(
 
 @step
 def _begin_post(space: Space, priors: Priors, place: int, topics: np.ndarray, start: int, stop: int) -> None:
+    """Load the post with tokens `start:stop` into turn number `place`, and count its topics."""
     (split, width), turn = sides(priors), space.turns[place]
     own, foreground = np.uint64(place * width), 0
     for topic in range(width):
@@ -123,7 +133,7 @@ def _begin_post(space: Space, priors: Priors, place: int, topics: np.ndarray, st
 def _take_up(
     space: Space, corpus: Corpus, topics: np.ndarray, counts: TopicCounts, priors: Priors, place: int, first: int
 ) -> None:
-    """Take the post's next token out of the post's own counts."""
+    """Read the turn's current token, and remove it from the post's own topic counts."""
     (split, width), turn = sides(priors), space.turns[place]
     turn.word, turn.old = corpus.words[turn.token], topics[turn.token]
     fetch_row(corpus, counts, turn.token + np.uint64(1), (first, width))
@@ -136,6 +146,7 @@ def _take_up(
 
 @step
 def _weigh(space: Space, counts: TopicCounts, priors: Priors, place: int, first: int) -> None:
+    """Fill `space.sums` with the cumulative proposal weights of the turn's current token."""
     (split, width), turn = sides(priors), space.turns[place]
     running = spread(ZERO)
     for at in range(first, width, WIDTH):
@@ -147,7 +158,7 @@ def _weigh(space: Space, counts: TopicCounts, priors: Priors, place: int, first:
 
 @step
 def _propose(space: Space, priors: Priors, place: int, first: int, draws: tuple[np.float32, np.float32]) -> None:
-    """Draw a lane by the sum of its topics' weights, and then one of those topics."""
+    """Propose a topic in two stages: draw a lane by its topics' total weight, and then a topic within that lane."""
     width, turn = sides(priors)[1], space.turns[place]
     lanes = running_total(load(space.sums, (place + 1) * width - WIDTH))
     store(space.lanes, WIDTH, lanes)
@@ -162,7 +173,7 @@ def _propose(space: Space, priors: Priors, place: int, first: int, draws: tuple[
 
 @step
 def _is_accepted(space: Space, counts: TopicCounts, priors: Priors, place: int) -> bool:
-    """Rounding may have led to a topic of the padding."""
+    """Return whether the proposal passes the rejection test. A padding topic, drawn by rounding error, never does."""
     turn = space.turns[place]
     overstated = (np.float32(counts.totals[turn.new]) + priors.word_sum) * space.inverses[turn.new]
     return turn.accepting * overstated < ONE and priors.topic[turn.new] > 0
@@ -170,6 +181,7 @@ def _is_accepted(space: Space, counts: TopicCounts, priors: Priors, place: int) 
 
 @step
 def _put_back(space: Space, topics: np.ndarray, counts: TopicCounts, priors: Priors, place: int) -> None:
+    """Assign the current token to its accepted topic, update the counts, and advance the turn."""
     (split, width), turn = sides(priors), space.turns[place]
     word, old, new = turn.word, turn.old, turn.new
     counts.by_word[word, old] -= 1
@@ -183,6 +195,9 @@ def _put_back(space: Space, topics: np.ndarray, counts: TopicCounts, priors: Pri
 
 @step
 def _lay_floor(space: Space, counts: TopicCounts, priors: Priors, topic: int) -> None:
-    """Lower is rejected more often, and higher is reached sooner."""
+    """Reset a topic's floor to a little below its token count.
+
+    The gap is a trade-off: a wider one causes more rejections, and a narrower one must be reset more often.
+    """
     space.floors[topic] = max(counts.totals[topic] - np.int32(np.cbrt(counts.totals[topic] + priors.word_sum)), 0)
     space.inverses[topic] = ONE / (np.float32(space.floors[topic]) + priors.word_sum)

@@ -1,4 +1,4 @@
-"""What the MaxEnt classifier sees of a post: a few hashed features for each token, and a few for the whole."""
+"""The MaxEnt classifier's features. Each is hashed to a slot, which is a row of the classifier's weights."""
 
 from typing import NamedTuple
 
@@ -7,24 +7,25 @@ import numpy as np
 from sentivar_kernels.corpus import Corpus
 from sentivar_kernels.jit import kernel, step
 
-BITS = 18
-CONSTANT = 0  # The slot that every post has
-PER_TOKEN = 3
-PER_POST = 5
-NEGATION_REACH = 4
+BITS = 18  # There are 2**BITS slots.
+CONSTANT = 0  # The slot of the intercept, which every post has
+PER_TOKEN = 3  # Features for each token
+PER_POST = 5  # Features for the post as a whole
+NEGATION_REACH = 4  # How many tokens after a negation count as negated, unless a pause comes first
 
 
 class Words(NamedTuple):
-    """By word of the vocabulary."""
+    """These arrays describe the vocabulary. Each has shape (words,)."""
 
     hashes: np.ndarray  # int64
-    valences: np.ndarray  # int64, -4 to 4
-    negates: np.ndarray  # bool
-    pauses: np.ndarray  # bool
+    valences: np.ndarray  # int64: the lexicon's score, from -4 to 4
+    negates: np.ndarray  # bool: whether the word is a negation, such as `not`
+    pauses: np.ndarray  # bool: whether the word ends a negation's scope, as `.` and `but` do
 
 
 @step
 def slot(kind: int, first: int, second: int) -> np.int32:
+    """Return the slot to which a feature of this kind, with these two values, is hashed."""
     mixed = (np.uint64(first) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(second)) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = ((mixed ^ (mixed >> np.uint64(31))) + np.uint64(kind)) * np.uint64(0x94D049BB133111EB)
     return np.int32(mixed >> np.uint64(64 - BITS))
@@ -32,12 +33,13 @@ def slot(kind: int, first: int, second: int) -> np.int32:
 
 @step
 def _reach_after(negates: bool, pauses: bool, reach: int) -> int:
+    """Return how many of the following tokens are negated, given that number before this token."""
     return NEGATION_REACH if negates else 0 if pauses else reach - 1
 
 
 @kernel
 def negated_tokens(corpus: Corpus, negates: np.ndarray, pauses: np.ndarray) -> np.ndarray:
-    """Whether a negation reaches each token. The flags are by word."""
+    """Return whether each token is in the scope of a negation. `negates` and `pauses` have shape (words,)."""
     negated = np.empty(len(corpus.words), np.bool_)
     for post in range(len(corpus.starts) - 1):
         reach = 0
@@ -49,10 +51,10 @@ def negated_tokens(corpus: Corpus, negates: np.ndarray, pauses: np.ndarray) -> n
 
 @kernel
 def feature_slots(corpus: Corpus, words: Words) -> np.ndarray:
-    """`PER_TOKEN` slots for each token and then `PER_POST` more, post after post.
+    """Return all posts' feature slots in one flat array: `PER_TOKEN` for each token of a post, then `PER_POST` more.
 
-    A token gives its word and its valence, each marked if a negation reaches it, and its pair with the word before.
-    A post gives a constant, its length, its strongest praise and blame, its summed valence and its last valence.
+    A token's features are its word and its valence, each marked if negated, and its bigram with the previous word. A
+    post's are the intercept, its length, its highest and lowest valence, its summed valence and its last nonzero one.
     """
     posts = len(corpus.starts) - 1
     slots = np.empty(PER_TOKEN * len(corpus.words) + PER_POST * posts, np.int32)
@@ -81,7 +83,7 @@ def feature_slots(corpus: Corpus, words: Words) -> np.ndarray:
 
 @kernel
 def sum_weights(slots: np.ndarray, starts: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Post × sentiment: the sum of the weights of each post's slots."""
+    """Return the sum of the weights of each post's slots, with shape (posts, sentiments)."""
     sums = np.empty((len(starts) - 1, 3), np.float32)
     for post in range(len(sums)):
         negative = neutral = positive = np.float32(0)

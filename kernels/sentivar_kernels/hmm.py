@@ -1,8 +1,9 @@
 """The hidden Markov model that tags each word with a facet and a sentiment (Mei et al. 2007, section 4).
 
-A facet has four states, and facets connect only through the state E, so a word costs as much as there are facets and
-not their square. Before each post, and after the last, lies a boundary that only E emits. So each post starts from E
-and ends in it, and posts can be taken one at a time. Facets are the last axis, for the compiler to vectorise.
+Each facet has four states, and facets connect only through one central state, E. A token's cost is therefore linear in
+the number of facets, not quadratic. A boundary symbol that only E emits lies before each post and after the last, so
+every post starts and ends in E, and posts can be processed one at a time. Facets are the last axis of each array, so
+that the compiler can vectorise over them.
 """
 
 from typing import NamedTuple
@@ -12,24 +13,25 @@ import numpy as np
 from sentivar_kernels.corpus import Corpus
 from sentivar_kernels.jit import kernel, step
 
+# The four kinds of state that each facet has, and then the central state
 TOPIC, POSITIVE, NEGATIVE, BACKGROUND, E = range(5)
-KINDS = 4  # Of a facet's states
+KINDS = 4  # States in each facet
 
 
 class Emissions(NamedTuple):
-    """The fixed ones."""
+    """These emission probabilities, those of every state but E, stay fixed during training."""
 
-    topics: np.ndarray  # word × facet
-    shared: np.ndarray  # word × kind: the other three kinds, which are the same for all facets.
+    topics: np.ndarray  # Shape (words, facets): each facet's topic state
+    shared: np.ndarray  # Shape (words, KINDS): the other three kinds of state, which emit alike in all facets
 
 
 class Learnt(NamedTuple):
-    """Probabilities, or the expected counts that they are learnt from."""
+    """These are the probabilities that Baum-Welch learns, or the expected counts from which it learns them."""
 
-    inside: np.ndarray  # kind × (kind or E) × facet: the moves from a facet's states.
-    entering: np.ndarray  # kind × facet: the moves from E into them.
-    staying: np.ndarray  # One number: the move from E to E.
-    words: np.ndarray  # E's emissions by word, and last of the boundary.
+    inside: np.ndarray  # Shape (KINDS, KINDS + 1, facets): transitions from a facet's states to its own states and to E
+    entering: np.ndarray  # Shape (KINDS, facets): transitions from E to a facet's states
+    staying: np.ndarray  # Shape (1,): the transition from E to itself
+    words: np.ndarray  # Shape (words + 1,): E's emissions, of which the last is the boundary symbol
 
 
 @step
@@ -39,7 +41,10 @@ def _emitted(emissions: Emissions, word: int, kind: int, facet: int) -> float:
 
 @step
 def _forward(model: Learnt, emissions: Emissions, word: int, before: np.ndarray, in_e: float, now: np.ndarray) -> float:
-    """Fill in the next word's forward probabilities from the last one's, unscaled. Gives their sum."""
+    """Fill `now` with the facet states' unscaled forward probabilities at `word`, and return their sum.
+
+    `before` and `in_e` are the forward probabilities of the facet states and of E at the previous token.
+    """
     summed = 0.0
     for kind in range(KINDS):
         for facet in range(now.shape[1]):
@@ -54,6 +59,7 @@ def _forward(model: Learnt, emissions: Emissions, word: int, before: np.ndarray,
 
 @step
 def _into_e(model: Learnt, before: np.ndarray, in_e: float) -> float:
+    """Return the probability of moving into E, given the forward probabilities at the previous token."""
     arriving = in_e * model.staying[0]
     for facet in range(before.shape[1]):
         leaving = 0.0
@@ -65,9 +71,9 @@ def _into_e(model: Learnt, before: np.ndarray, in_e: float) -> float:
 
 @kernel
 def expect(corpus: Corpus, emissions: Emissions, model: Learnt, counts: Learnt) -> float:
-    """Baum-Welch's expectation step: add the expected moves and E's emissions to `counts`.
+    """Run Baum-Welch's expectation step, which adds the expected transitions and E's expected emissions to `counts`.
 
-    Gives the log likelihood of all that follows the first boundary.
+    Return the log likelihood of everything after the first boundary symbol.
     """
     facets, boundary = model.entering.shape[1], len(model.words) - 1
     longest = np.diff(corpus.starts).max() + 1
@@ -89,7 +95,7 @@ def expect(corpus: Corpus, emissions: Emissions, model: Learnt, counts: Learnt) 
         ending = _into_e(model, forward[len(words)], in_e[len(words)])
         likelihood += np.log(ending * model.words[boundary] / product)
 
-        # `onward` is a state's emission at the next word, times all that can follow it.
+        # `onward` is each state's probability of emitting the next token, times its backward probability there.
         onward[:], onward_e = 0, 1 / ending
         counts.words[boundary] += 1
         for at in range(len(words), -1, -1):
@@ -126,7 +132,7 @@ def expect(corpus: Corpus, emissions: Emissions, model: Learnt, counts: Learnt) 
 
 @step
 def _best_into_e(model: Learnt, before: np.ndarray, in_e: float) -> tuple[float, int]:
-    """The likeliest way into E, and the state that it comes from."""
+    """Return the log probability of the best path into E, and the state that it comes from (-1 for E itself)."""
     best, state = in_e + model.staying[0], -1
     for source in range(KINDS):
         for facet in range(before.shape[1]):
@@ -137,7 +143,10 @@ def _best_into_e(model: Learnt, before: np.ndarray, in_e: float) -> tuple[float,
 
 @kernel
 def viterbi(corpus: Corpus, emissions: Emissions, model: Learnt) -> np.ndarray:
-    """Each token's state on the likeliest path: facet · `KINDS` + kind, or -1 for E. It takes logarithms."""
+    """Return each token's state on the most likely path, as facet · `KINDS` + kind, or -1 for E.
+
+    `emissions` and `model` must hold log probabilities.
+    """
     facets, longest = model.entering.shape[1], np.diff(corpus.starts).max() + 1
     best, in_e = np.full((longest, KINDS, facets), -np.inf), np.zeros(longest)
     states = np.empty(len(corpus.words), np.int32)
@@ -153,7 +162,7 @@ def viterbi(corpus: Corpus, emissions: Emissions, model: Learnt) -> np.ndarray:
                         arriving = max(arriving, best[at, source, facet] + model.inside[source, kind, facet])
                     best[at + 1, kind, facet] = arriving + _emitted(emissions, word, kind, facet)
 
-        # Finding where one state came from is cheaper than having kept that for all of them.
+        # Recomputing the predecessors along the best path is cheaper than storing a backpointer for every state.
         state = -1
         for at in range(length, 0, -1):
             if state < 0:

@@ -1,4 +1,4 @@
-"""How kernels are compiled."""
+"""The two decorators that compile Sentivar's kernels with numba."""
 
 from collections.abc import Callable
 from typing import TypeVar, cast
@@ -9,7 +9,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, and keep the machine code on disk where there is somewhere to keep it."""
+    """Compile a function on first use, and cache its machine code on disk if there is a writable folder."""
     try:
         return cast(Function, njit(cache=True, error_model="numpy")(function))
     except RuntimeError:  # Executors often can write to neither the package nor their home folder.
@@ -17,5 +17,5 @@ def kernel(function: Function) -> Function:
 
 
 def step(function: Function) -> Function:
-    """A part of a kernel. It may not allocate, so it is inlined with no reference counting left in the hot loop."""
+    """Compile a function that kernels inline. It must not allocate, since reference counting is off for speed."""
     return cast(Function, njit(forceinline=True, _nrt=False, error_model="numpy")(function))

@@ -1,7 +1,7 @@
-"""Short vectors for kernels, as LLVM's portable vector types: no instruction set is assumed.
+"""SIMD operations for the kernels, built on LLVM's portable vector types so that no instruction set is assumed.
 
-The width and the order of additions are the same on every machine, so one seed gives one result everywhere.
-Indices are flat offsets into C-contiguous arrays, and are not checked.
+A lane is one element of a vector. The vector width and the order of additions are the same on every machine, so a seed
+gives the same result everywhere. Indices are flat offsets into C-contiguous arrays, and are not bounds-checked.
 """
 
 import operator
@@ -14,8 +14,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-WIDTH = 8
-BYTE_WIDTH = 64
+WIDTH = 8  # Lanes in a vector of float32 or int32 values
+BYTE_WIDTH = 64  # Bytes that `bytes_equal` compares at once
 
 _INT = ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
@@ -24,7 +24,10 @@ _ZEROS = ir.Constant(_FLOATS, [0.0] * WIDTH)
 
 
 class Lanes(types.Type):
-    """`WIDTH` float32 values, or a multiple. `+`, `*` and `/` work lane by lane, also with a number on the right."""
+    """This is numba's type for a vector of float32 values, whose width is `WIDTH` or a multiple of it.
+
+    `+`, `*` and `/` work lane by lane, and also accept a scalar on the right.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__(f"Lanes({width})")
@@ -41,11 +44,12 @@ class _LanesModel(models.PrimitiveModel):
 
 
 def padded(count: int) -> int:
-    """The next multiple of the width."""
+    """Return `count` rounded up to a multiple of `WIDTH`."""
     return -(-count // WIDTH) * WIDTH
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector: Any) -> Any:
+    """Emit a pointer, of type `vector`, to the array `arguments[0]` at the index `arguments[1]`."""
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     return builder.bitcast(builder.gep(array.data, [arguments[1]]), vector.as_pointer())
 
@@ -65,7 +69,7 @@ def _is_lane(builder: Any, lane: Any) -> Any:
 
 @intrinsic
 def load(typing: Any, array: Any, index: Any) -> Any:
-    """The values from `index` on, of a float32 or int32 array."""
+    """Return `WIDTH` values of a float32 or int32 array, starting at `index`, as a float32 vector."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = {types.float32: _FLOATS, types.int32: _INTS}[array.dtype]
@@ -77,7 +81,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def load_row(typing: Any, array: Any, row: Any, vectors: Any) -> Any:
-    """A whole row of a float32 matrix that is as many vectors wide as the tuple `vectors` is long."""
+    """Return a whole row of a float32 matrix as one vector. The matrix must have `WIDTH * len(vectors)` columns."""
     lanes = Lanes(WIDTH * len(vectors))
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -89,6 +93,8 @@ def load_row(typing: Any, array: Any, row: Any, vectors: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """Write a vector into a float32 array, starting at `index`."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments, lanes.vector), align=4)
 
@@ -97,13 +103,13 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 @intrinsic
 def spread(typing: Any, value: Any) -> Any:
-    """One value in every lane."""
+    """Return a vector with `value` in every lane."""
     return LANES(types.float32), lambda context, builder, signature, arguments: _repeat(builder, arguments[0])
 
 
 @intrinsic
 def without(typing: Any, lanes: Any, lane: Any) -> Any:
-    """Zero in `lane`, if that is one of the lanes."""
+    """Return the vector with lane number `lane` set to zero. If `lane` is out of range, nothing changes."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(_is_lane(builder, arguments[1]), _ZEROS, arguments[0])
@@ -113,7 +119,7 @@ def without(typing: Any, lanes: Any, lane: Any) -> Any:
 
 @intrinsic
 def load_less_one(typing: Any, array: Any, index: Any, lane: Any) -> Any:
-    """An int32 array's values from `index` on, with one less in `lane`, if that is one of the lanes."""
+    """Load from an int32 array as `load` does, and subtract 1 from lane number `lane` if that is in range."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         values = builder.load(_address(context, builder, signature, arguments, _INTS), align=4)
@@ -124,7 +130,7 @@ def load_less_one(typing: Any, array: Any, index: Any, lane: Any) -> Any:
 
 @intrinsic
 def prefetch(typing: Any, array: Any, index: Any) -> Any:
-    """A hint that this item is about to be needed. The index may lie anywhere."""
+    """Hint to the processor that `array[index]` will soon be read. The index may be out of bounds."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = _address(context, builder, signature, arguments, ir.IntType(8))
@@ -137,6 +143,8 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def larger(typing: Any, first: Any, second: Any) -> Any:
+    """Return the lane-by-lane maximum of two vectors."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
 
@@ -145,7 +153,7 @@ def larger(typing: Any, first: Any, second: Any) -> Any:
 
 @intrinsic
 def floored(typing: Any, lanes: Any, floor: Any) -> Any:
-    """The values, with `floor` for those that lie between zero and it."""
+    """Return the vector with each positive value raised to at least `floor`. Zeros stay zero."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         values, floors = arguments[0], _repeat(builder, arguments[1], lanes.width)
@@ -159,6 +167,8 @@ def floored(typing: Any, lanes: Any, floor: Any) -> Any:
 
 @intrinsic
 def total(typing: Any, lanes: Any) -> Any:
+    """Return the sum of a vector's lanes."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         parts = (list(range(at, at + WIDTH)) for at in range(0, lanes.width, WIDTH))
         values = reduce(builder.fadd, [_shuffle(builder, arguments[0], arguments[0], part) for part in parts])
@@ -172,6 +182,8 @@ def total(typing: Any, lanes: Any) -> Any:
 
 @intrinsic
 def running_total(typing: Any, lanes: Any) -> Any:
+    """Return the cumulative sum of a vector's lanes."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         values, zero = arguments[0], WIDTH
         # Each half is summed by itself first, because moving values between halves is slow.
@@ -184,7 +196,7 @@ def running_total(typing: Any, lanes: Any) -> Any:
 
 @intrinsic
 def spread_last(typing: Any, lanes: Any) -> Any:
-    """The last lane's value in every lane."""
+    """Return a vector with the last lane's value in every lane."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return _shuffle(builder, arguments[0], arguments[0], [WIDTH - 1] * WIDTH)
@@ -194,6 +206,8 @@ def spread_last(typing: Any, lanes: Any) -> Any:
 
 @intrinsic
 def count_at_most(typing: Any, lanes: Any, limit: Any) -> Any:
+    """Return the number of lanes whose value is at most that of the same lane of `limit`."""
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         below = builder.fcmp_ordered("<=", *arguments)
         return builder.zext(builder.ctpop(builder.bitcast(below, ir.IntType(WIDTH))), ir.IntType(64))
@@ -203,7 +217,7 @@ def count_at_most(typing: Any, lanes: Any, limit: Any) -> Any:
 
 @intrinsic
 def bytes_equal(typing: Any, array: Any, index: Any, value: Any) -> Any:
-    """A bit for each of the `BYTE_WIDTH` bytes from `index` on, the lowest first: whether it equals `value`."""
+    """Return a mask of `BYTE_WIDTH` bits, in which bit `n` is set if `array[index + n]` equals `value`."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), BYTE_WIDTH)
@@ -216,7 +230,7 @@ def bytes_equal(typing: Any, array: Any, index: Any, value: Any) -> Any:
 
 @intrinsic
 def eight_bytes(typing: Any, array: Any, index: Any) -> Any:
-    """The bytes from `index` on as one little-endian number."""
+    """Return the eight bytes starting at `index` as one little-endian integer."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments, ir.IntType(64)), align=1)
@@ -226,7 +240,7 @@ def eight_bytes(typing: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def lowest_bit(typing: Any, bits: Any) -> Any:
-    """The place of the lowest bit that is set."""
+    """Return the position of the lowest set bit."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], ir.IntType(1)(0))
@@ -235,6 +249,8 @@ def lowest_bit(typing: Any, bits: Any) -> Any:
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:
+    """Overload an arithmetic operator for `Lanes` with the LLVM instruction of the given name."""
+
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -1,6 +1,7 @@
-"""Where the matches of a search through raw records lie, so that those which can't be mentions needn't be parsed.
+"""Checks on keyword matches in raw bytes, so that records whose matches can't be mentions need not be parsed.
 
-A span is a row of four places: its record's start, the match's start, the match's end and the record's end.
+Each row of `spans` holds four byte offsets: the record's start, the match's start, the match's end and the record's
+end.
 """
 
 import numpy as np
@@ -19,9 +20,10 @@ def _is_letter(byte: int) -> bool:
 
 @kernel
 def inside_words(block: np.ndarray, spans: np.ndarray, ends_word: np.ndarray) -> np.ndarray:
-    """Whether a letter surely goes on from each match that has a length.
+    """Return whether each match is certainly part of a longer word.
 
-    One in front may be the end of an escape, and an `h` after it the start of a link.
+    A letter before a match counts if the match has a length, unless the letter could end a backslash escape. A letter
+    after it counts where `ends_word` is set, unless it is an `h`, which could start a link.
     """
     inside = np.zeros(len(spans), np.bool_)
     for index, (first, start, end, last) in enumerate(spans):
@@ -36,7 +38,7 @@ def inside_words(block: np.ndarray, spans: np.ndarray, ends_word: np.ndarray) ->
 
 @step
 def _quote_before(block: np.ndarray, first: int, at: int) -> int:
-    """The last quote before `at` that has no backslash in front of it, or `first`."""
+    """Return the offset of the last quote before `at` that doesn't follow a backslash, or `first` if there is none."""
     at -= 1
     while at > first and (block[at] != _QUOTE or block[at - 1] == _BACKSLASH):
         at -= 1
@@ -45,6 +47,7 @@ def _quote_before(block: np.ndarray, first: int, at: int) -> int:
 
 @step
 def _skip_back(block: np.ndarray, first: int, at: int) -> int:
+    """Return the offset of the last byte before `at` that isn't white space, or `first` if there is none."""
     at -= 1
     while at > first and block[at] <= _SPACE:
         at -= 1
@@ -53,7 +56,7 @@ def _skip_back(block: np.ndarray, first: int, at: int) -> int:
 
 @kernel
 def json_keys_at(block: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    """The hash of the key whose string value each match ends in, or 0 where that isn't plain to see."""
+    """Return, for each match, the hash of the JSON key in whose string value it ends, or 0 if that is uncertain."""
     keys = np.zeros(len(spans), np.int64)
     opening = searched = -1
     for index, (first, _, end, _) in enumerate(spans):

@@ -1,4 +1,4 @@
-"""The small convolutional network whose verdict is the classifier's starting point."""
+"""The convolution and pooling of the small neural network whose scores the classifier adds to MaxEnt's."""
 
 import numpy as np
 
@@ -6,16 +6,17 @@ from sentivar_kernels.corpus import Corpus
 from sentivar_kernels.jit import kernel
 from sentivar_kernels.lanes import WIDTH, larger, load, spread, store
 
-FILTERS = 32
-WINDOW = 3
+FILTERS = 32  # Convolution filters. It must be a multiple of the vector width.
+WINDOW = 3  # Tokens that a filter sees at once
 
 
 @kernel
 def pool(corpus: Corpus, rows: np.ndarray, responses: np.ndarray) -> np.ndarray:
-    """Post × 2·`FILTERS`: each filter's greatest and mean rectified response to the post's windows of three words.
+    """Return each filter's maximum and mean ReLU activation over each post, with shape (posts, 2·FILTERS).
 
-    A filter is linear in its window, so `responses` holds each known word's part in it: row × place in the window ×
-    filter, with the bias in the middle place. `rows` is by word of the corpus. Row 0 is what lies beyond a post's ends.
+    A filter is linear, so its response is a sum of one precomputed term for each word in its window. `responses` holds
+    those terms, with shape (rows, WINDOW, FILTERS) and the bias included in the middle position. `rows` maps each word
+    of the corpus to its row. Row 0 is the padding beyond a post's ends.
     """
     pooled = np.zeros((len(corpus.starts) - 1, 2 * FILTERS), np.float32)
     for post in range(len(pooled)):

@@ -1,7 +1,7 @@
-"""RCB-LDA's sweeps over the candidates and the foreground posts (Tan et al. 2014, sections 2.3 and 2.4).
+"""RCB-LDA's Gibbs sweeps over the candidates and the foreground posts (Tan et al. 2014, sections 2.3 and 2.4).
 
-A token draws its topic with the candidate summed out, and then its candidate given the topic. That is the block of
-equation 6, at the cost of topics plus candidates rather than topics times candidates.
+A token draws its topic with the candidate summed out, and then its candidate given that topic. This samples the joint
+block of equation 6 exactly, at a cost of topics plus candidates rather than topics times candidates.
 """
 
 from typing import NamedTuple
@@ -31,30 +31,30 @@ from sentivar_kernels.lanes import WIDTH, load, store
 
 
 class CandidateCounts(NamedTuple):
-    """Φ + Ω: a candidate's own tokens, and the foreground tokens that are associated with it."""
+    """These are the counts Φ + Ω: each candidate's own tokens, plus the foreground tokens associated with it."""
 
-    by_topic: np.ndarray  # int32, candidate × foreground topic
-    totals: np.ndarray  # int32, by candidate
+    by_topic: np.ndarray  # int32, shape (candidates, foreground topics)
+    totals: np.ndarray  # int32, shape (candidates,)
 
 
 class Choices(NamedTuple):
-    """By foreground token. Its candidate counts only while its topic is a foreground one."""
+    """These arrays hold each foreground token's topic and candidate. The candidate is ignored in a background topic."""
 
     topics: np.ndarray
     candidates: np.ndarray
 
 
 class Blend(NamedTuple):
-    """The post in hand's mixture of candidates."""
+    """A blend is the current post's mixture of candidates, with `t` for the post, `c` a candidate and `k` a topic."""
 
-    uses: np.ndarray  # R[t, c]
+    uses: np.ndarray  # R[t, c]: the post's tokens that are associated with each candidate
     scales: np.ndarray  # (R[t, c] + αγ) / (n[c] + Kf·αθ)
     topics: np.ndarray  # Σc scales[c] · (n[c, k] + αθ)
 
 
 @step
 def _rescale(blend: Blend, candidates: CandidateCounts, priors: Priors, candidate: int) -> None:
-    """Bring one candidate's part in the blend up to date with its totals."""
+    """Update one candidate's contribution to the blend after its counts have changed."""
     in_post = np.float32(blend.uses[candidate]) + priors.candidate
     scale = in_post / (np.float32(candidates.totals[candidate]) + priors.foreground_sum)
     for at in range(0, sides(priors)[0], WIDTH):
@@ -65,7 +65,7 @@ def _rescale(blend: Blend, candidates: CandidateCounts, priors: Priors, candidat
 
 @step
 def _associate(blend: Blend, candidates: CandidateCounts, priors: Priors, choice: tuple[int, int], change: int) -> None:
-    """Put a token into a candidate and topic (1) or take it out (-1)."""
+    """Add a token to the (candidate, topic) pair `choice` if `change` is 1, or remove it if `change` is -1."""
     candidate, topic = choice
     blend.uses[candidate] += change
     candidates.totals[candidate] += change
@@ -76,13 +76,14 @@ def _associate(blend: Blend, candidates: CandidateCounts, priors: Priors, choice
 
 @step
 def _use_blend(post: Post, blend: Blend, counts: TopicCounts, priors: Priors) -> None:
-    """A post's foreground topics come from its candidates, in place of its own counts."""
+    """Set the post's foreground factors from its blend of candidates, which replaces its own topic counts."""
     for at in range(0, sides(priors)[0], WIDTH):
         store(post.factors, at, load(blend.topics, at) / (load(counts.totals, at) + priors.word_sum))
 
 
 @step
 def _pick_candidate(blend: Blend, candidates: CandidateCounts, priors: Priors, topic: int, draw: np.float32) -> int:
+    """Draw a token's candidate given its topic. `draw` is a uniform random number in [0, 1)."""
     threshold, passed = draw * blend.topics[topic], 0
     for candidate in range(len(blend.uses) - 1):
         threshold -= blend.scales[candidate] * (np.float32(candidates.by_topic[candidate, topic]) + priors.topic[topic])
@@ -94,7 +95,7 @@ def _pick_candidate(blend: Blend, candidates: CandidateCounts, priors: Priors, t
 def sweep_candidates(
     corpus: Corpus, topics: np.ndarray, candidates: CandidateCounts, counts: TopicCounts, priors: Priors, key: np.uint64
 ) -> None:
-    """Redraw the topic of every token of the candidates themselves: equation 4."""
+    """Redraw the topic of every token of the candidates' own texts, by equation 4."""
     foreground = (0, priors.split)
     post = new_post(len(counts.totals))
     for candidate in range(len(corpus.starts) - 1):
@@ -113,7 +114,7 @@ def sweep_candidates(
 def sweep_associations(
     corpus: Corpus, choices: Choices, candidates: CandidateCounts, counts: TopicCounts, priors: Priors, key: np.uint64
 ) -> None:
-    """Redraw the side, candidate and topic of every foreground token together: equations 6 and 7."""
+    """Redraw the side, candidate and topic of every foreground token jointly, by equations 6 and 7."""
     size = len(candidates.totals)
     post = new_post(len(counts.totals))
     blend = Blend(np.zeros(size, np.int32), np.zeros(size, np.float32), np.zeros(priors.split, np.float32))
@@ -136,7 +137,7 @@ def sweep_associations(
             others = in_foreground - associated
             foreground_scale = side_scale(priors, others, np.float32(size) * priors.candidate)
             background_scale = side_scale(priors, stop - start - 1 - others, priors.background_sum)
-            if associated:  # This token is in every foreground weight through its candidate, so it must come out.
+            if associated:  # Through its candidate, this token affects every foreground weight, so remove it first.
                 count(post, counts, priors, word, old, -1)
                 _associate(blend, candidates, priors, (choices.candidates[token], old), -1)
                 _use_blend(post, blend, counts, priors)

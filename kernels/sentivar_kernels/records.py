@@ -1,4 +1,7 @@
-"""Where records start in a block of raw bytes, found without parsing them. A block begins at the start of a record."""
+"""Kernels that find where records start in a block of raw bytes, without parsing them.
+
+A block begins at the start of a record. That first record, at offset 0, is never reported.
+"""
 
 import numpy as np
 
@@ -10,7 +13,7 @@ _FEED, _RETURN, _QUOTE, _SPACE, _BACKSLASH, _OPEN, _CLOSE = b'\n\r" \\{}'
 
 @step
 def places(block: np.ndarray, at: int, value: int) -> int:
-    """A bit for each of the bytes from `at` on that equals `value`."""
+    """Return a mask of up to `BYTE_WIDTH` bits, in which bit `n` is set if `block[at + n]` equals `value`."""
     if at + BYTE_WIDTH <= len(block):
         return bytes_equal(block, at, value)
     bits = 0
@@ -21,7 +24,7 @@ def places(block: np.ndarray, at: int, value: int) -> int:
 
 @step
 def _is_blank(block: np.ndarray, at: int, delimiter: int) -> bool:
-    """Whether the line from `at` on is whole and holds nothing but white space and delimiters."""
+    """Return whether only white space and delimiters lie between `at` and the end of the line or of the block."""
     while at < len(block) and block[at] != _FEED and block[at] != _RETURN:
         if block[at] > _SPACE and block[at] != delimiter:
             return False
@@ -31,7 +34,7 @@ def _is_blank(block: np.ndarray, at: int, delimiter: int) -> bool:
 
 @kernel
 def marked_line_starts(block: np.ndarray, first: int, second: int, starts: np.ndarray) -> int:
-    """Fill `starts` with the later lines that begin with two given bytes. Gives their number."""
+    """Fill `starts` with the offsets of the lines that begin with the two given bytes, and return their number."""
     found = 0
     for at in range(0, len(block), BYTE_WIDTH):
         bits = places(block, at, _FEED) & places(block, at + 1, first) & places(block, at + 2, second)
@@ -44,7 +47,7 @@ def marked_line_starts(block: np.ndarray, first: int, second: int, starts: np.nd
 
 @kernel
 def line_starts(block: np.ndarray, starts: np.ndarray) -> int:
-    """Fill `starts` with the later lines that aren't blank. Gives their number."""
+    """Fill `starts` with the offsets of the lines that aren't blank, and return their number."""
     found = 0
     for at in range(0, len(block), BYTE_WIDTH):
         bits = places(block, at, _FEED)
@@ -57,10 +60,11 @@ def line_starts(block: np.ndarray, starts: np.ndarray) -> int:
 
 @kernel
 def row_starts(block: np.ndarray, delimiter: int, quoted: bool, is_last: bool, starts: np.ndarray) -> int:
-    """Fill `starts` with the later CSV rows that aren't blank. Gives their number.
+    """Fill `starts` with the offsets of the CSV rows that aren't blank, and return their number.
 
     As in Python's `csv`, a quote opens a field only at its start, and inside it a doubled quote stands for one. A field
     that isn't properly closed ends at its first line break, so that a stray quote doesn't swallow the rows after it.
+    `is_last` says that the block ends the file, so that an open quote can no longer be closed.
     """
     found, at, inside, closed, first_break = 0, 0, False, -2, -1
     while at < len(block):
@@ -88,7 +92,7 @@ def row_starts(block: np.ndarray, delimiter: int, quoted: bool, is_last: bool, s
 
 @kernel
 def object_starts(block: np.ndarray, starts: np.ndarray) -> int:
-    """Fill `starts` with the later JSON objects that lie in no other object. Gives their number."""
+    """Fill `starts` with the offsets of the JSON objects that are inside no other object, and return their number."""
     found, depth, inside, at = 0, 0, False, 0
     while at < len(block):
         if block[at] == _QUOTE:

@@ -1,4 +1,4 @@
-"""Work on whole Arrow string arrays, given as their UTF-8 `data` and their `offsets`."""
+"""Kernels that work on whole Arrow string arrays, each given as its UTF-8 `data` and its `offsets`."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _HTTP = tuple(b"http")
 
 @step
 def _chunk(data: np.ndarray, at: int, stop: int) -> np.uint64:
-    """Up to eight bytes from `at` on, as one number whose lowest byte is the first."""
+    """Return up to eight bytes of `data[at:stop]` as one little-endian integer."""
     length = min(stop - at, 8)
     if at + 8 <= len(data):
         return eight_bytes(data, at) & (~np.uint64(0) >> np.uint64(64 - 8 * length))
@@ -25,7 +25,10 @@ def _chunk(data: np.ndarray, at: int, stop: int) -> np.uint64:
 
 @step
 def hash_bytes(data: np.ndarray, start: int, stop: int) -> np.uint64:
-    """Each round is one-to-one, so no two strings of up to eight bytes collide."""
+    """Return a 64-bit hash of `data[start:stop]`.
+
+    Each round is one-to-one, so strings of up to eight bytes collide only if they differ just by trailing zero bytes.
+    """
     value = np.uint64(0)
     while start < stop:
         value = (value ^ _chunk(data, start, stop)) * np.uint64(0x9E3779B97F4A7C15)
@@ -37,7 +40,7 @@ def hash_bytes(data: np.ndarray, start: int, stop: int) -> np.uint64:
 
 @kernel
 def hash_strings(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """A 64-bit hash of each string."""
+    """Return a 64-bit hash of each string."""
     hashes = np.empty(len(offsets) - 1, np.int64)
     for index in range(len(hashes)):
         hashes[index] = np.int64(hash_bytes(data, offsets[index], offsets[index + 1]))
@@ -46,7 +49,7 @@ def hash_strings(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 
 @kernel
 def strings_with(data: np.ndarray, offsets: np.ndarray, values: tuple[int, ...]) -> np.ndarray:
-    """Whether each string has any of these bytes."""
+    """Return whether each string contains any of the bytes in `values`."""
     found = np.zeros(len(offsets) - 1, np.bool_)
     for at in range(offsets[0], offsets[-1], BYTE_WIDTH):
         bits = 0
@@ -65,7 +68,7 @@ def _in_host(byte: int) -> bool:
 
 @step
 def _link_start(text: np.ndarray, at: int) -> int:
-    """Where the link starts that has its first slash, or its `www.`, at `at`. It is -1 if there is none."""
+    """Return the start of the link whose first slash, or whose `www.`, is at `at`, or -1 if there is no such link."""
     if text[at] == _W:
         return at if at == 0 or not _in_host(text[at - 1]) else -1
     if at >= 5 and text[at - 1] == _COLON:
@@ -84,7 +87,10 @@ def _link_start(text: np.ndarray, at: int) -> int:
 
 @kernel
 def blank_links(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """The data with spaces over each link: from `http:/`, `www.` or a host such as `bit.ly/`, up to white space."""
+    """Return a copy of `data` in which every link is overwritten with spaces.
+
+    A link starts with `http:/`, `https:/`, `www.` or a host and slash such as `bit.ly/`, and runs up to white space.
+    """
     out, string = data[: offsets[-1]].copy(), 0
     for block in range(offsets[0], offsets[-1], BYTE_WIDTH):
         www = (
@@ -110,9 +116,10 @@ def blank_links(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 
 @kernel
 def number_tokens(data: np.ndarray, offsets: np.ndarray) -> tuple[Corpus, np.ndarray, np.ndarray]:
-    """Strings with a space before each token → the corpus, and its words' data and offsets in order of first use.
+    """Encode strings that have a space before each token as a corpus.
 
-    Tokens are told apart by their 64-bit hashes.
+    Return the corpus, and the data and offsets of its vocabulary in order of first use. Tokens with the same 64-bit
+    hash count as the same word.
     """
     data = data[: offsets[-1]]
     spaces, tokens = np.empty((offsets[-1] - offsets[0]) // 2 + 1, np.int64), 0
@@ -126,10 +133,8 @@ def number_tokens(data: np.ndarray, offsets: np.ndarray) -> tuple[Corpus, np.nda
 
     words, hashes = np.empty(tokens, np.uint32), np.empty(tokens, np.uint64)
     spellings, ends, count = np.empty(offsets[-1] - offsets[0], np.uint8), np.empty(tokens + 1, np.int64), 0
-    table, ends[0] = (
-        np.zeros(2 ** int(np.log2(3 * tokens + 2)), np.uint32),
-        0,
-    )  # Open-addressed; a word's number plus 1.
+    # The hash table uses open addressing. A slot holds a word's number plus 1, or 0 if it is empty.
+    table, ends[0] = np.zeros(2 ** int(np.log2(3 * tokens + 2)), np.uint32), 0
     mask = np.uint64(len(table) - 1)
     for token in range(tokens):
         start, stop = spaces[token] + 1, spaces[token + 1]

@@ -1,10 +1,10 @@
-"""Lower-case UTF-8 text → tokens, each behind a space."""
+"""The tokeniser. It turns lower-case UTF-8 text into a string with a space before each token."""
 
 import numpy as np
 
 from sentivar_kernels.jit import kernel, step
 
-OTHER, LETTER, DIGIT, EMOJI, APOSTROPHE = range(5)
+OTHER, LETTER, DIGIT, EMOJI, APOSTROPHE = range(5)  # The kinds of character
 
 _SPACE, _QUOTE, _DOT, _COMMA, _COLON, _AT, _HASH, _AMPERSAND, _LESS, _SLASH, _THREE, _S = b" '.,:@#&</3s"
 _SMILE, _FROWN, _A, _Z = b")(az"
@@ -14,12 +14,13 @@ _EXCLAMATIONS, _PAUSES = tuple(b"!?"), tuple(b".,;:\n")
 
 @step
 def _byte(text: np.ndarray, at: int) -> int:
+    """Return the byte at `at`, or a space if `at` is outside the text."""
     return int(text[at]) if 0 <= at < len(text) else _SPACE
 
 
 @step
 def _character(text: np.ndarray, at: int, kinds: np.ndarray) -> tuple[int, int]:
-    """The kind and the length of the character at `at`."""
+    """Return the kind of the character at `at`, and its length in bytes."""
     first = _byte(text, at)
     if first < 0x80:
         return kinds[first], 1
@@ -37,7 +38,7 @@ def _in_word(text: np.ndarray, at: int, kinds: np.ndarray) -> bool:
 
 @step
 def _word(text: np.ndarray, at: int, kinds: np.ndarray, out: np.ndarray, end: int) -> tuple[int, int]:
-    """Copy the word at `at` to `out[end:]`. Gives the place after it in both."""
+    """Copy the word at `at` to `out[end:]`, without a final `'s`. Return the offset after it in `text` and `out`."""
     start, previous = end, OTHER
     while True:
         byte = _byte(text, at)
@@ -68,7 +69,7 @@ def _word(text: np.ndarray, at: int, kinds: np.ndarray, out: np.ndarray, end: in
 
 @step
 def _emoticon(text: np.ndarray, at: int, kinds: np.ndarray) -> tuple[int, int]:
-    """The mouth of the emoticon at `at` and the place after it, or 0 and `at`."""
+    """Return the mouth of the emoticon at `at` and the offset after it, or `(0, at)` if there is no emoticon."""
     first, second = _byte(text, at), _byte(text, at + 1)
     if first in _EYES:
         after = at + 2 + (second in _NOSES)
@@ -86,7 +87,7 @@ def _emoticon(text: np.ndarray, at: int, kinds: np.ndarray) -> tuple[int, int]:
 
 @step
 def _heart(text: np.ndarray, at: int, kinds: np.ndarray) -> tuple[int, int]:
-    """The length of the `<3` or `</3` at `at` and the place after its last 3, or 0 and `at`."""
+    """Return the length of the `<3` or `</3` at `at` and the offset after its last 3, or `(0, at)` if there is none."""
     length = 2 + (_byte(text, at + 1) == _SLASH)
     after = at + length - 1
     while _byte(text, after) == _THREE:
@@ -97,6 +98,7 @@ def _heart(text: np.ndarray, at: int, kinds: np.ndarray) -> tuple[int, int]:
 
 @step
 def _split(text: np.ndarray, kinds: np.ndarray, out: np.ndarray, end: int) -> int:
+    """Write one text's tokens to `out[end:]`, and return the offset after them."""
     at, start = 0, end
     while at < len(text):
         byte = text[at]
@@ -129,10 +131,11 @@ def _split(text: np.ndarray, kinds: np.ndarray, out: np.ndarray, end: int) -> in
 
 @kernel
 def tokenise(data: np.ndarray, offsets: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The data and offsets of an Arrow string array, in and out. `kinds` is by code point; its last covers the rest.
+    """Tokenise an Arrow string array, and return the data and offsets of the resulting string array.
 
-    Tokens are words (also `#tags` and `@names`), single emoji, emoticons in one spelling, `!`, `?`, and `.` for any
-    pause. A mark counts neither at the start of a text nor twice in a row.
+    Tokens are words (also `#tags` and `@names`), single emoji, emoticons in a standard spelling, `!`, `?`, and `.` for
+    any pause. Punctuation is dropped at the start of a text and when it repeats. `kinds` gives the kind of each code
+    point, and its last item applies to all higher code points.
     """
     out = np.empty(2 * (offsets[-1] - offsets[0]) + 3, np.uint8)
     out[0] = _SPACE  # `_word` looks two bytes back.

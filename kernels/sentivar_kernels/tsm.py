@@ -1,7 +1,7 @@
 """The Topic-Sentiment Mixture's EM step (Mei et al. 2007, sections 3.2 and 3.4).
 
-A post has one sentiment coverage δ for all its facets, so its words come from a plain mixture of components: each facet
-with weight π·δF, then the positive and the negative model with δP and δN.
+All of a post's facets share one sentiment coverage δ, so its words come from a plain mixture. The components are the
+facets, each with weight π·δF, and then the positive and the negative model, with weights δP and δN.
 """
 
 from typing import NamedTuple
@@ -12,28 +12,29 @@ from sentivar_kernels.corpus import Corpus
 from sentivar_kernels.jit import kernel
 from sentivar_kernels.lanes import WIDTH, floored, load_row, prefetch, store, total
 
-FLOOR = np.float32(1e-12)  # Weights that die away would otherwise become subnormal floats, which are slow.
-AHEAD = np.uint64(12)  # Tokens
-TINY = np.float32(1e-30)
+# The smallest nonzero weight. Without it, weights decay into subnormal floats, which are slow.
+FLOOR = np.float32(1e-12)
+AHEAD = np.uint64(12)  # How many tokens ahead a word's rows are prefetched
+TINY = np.float32(1e-30)  # Prevents division by zero
 
 
 class Mixture(NamedTuple):
-    """Components are padded with zeros to whole lanes. A zero stays zero."""
+    """These are TSM's parameters. Components are padded with zeros to whole vectors, and EM keeps those at zero."""
 
-    posts: np.ndarray  # float32, post × component
-    words: np.ndarray  # float32, word × component
-    background: np.ndarray  # float32, by word: θB·λB / (1 − λB)
-    by_word: np.ndarray  # Working space like `words`, all zeros between steps
+    posts: np.ndarray  # float32, shape (posts, components): the mixing weights
+    words: np.ndarray  # float32, shape (words, components): the word probabilities
+    background: np.ndarray  # float32, shape (words,): θB·λB / (1 − λB)
+    by_word: np.ndarray  # Working space with the shape of `words`, all zeros between steps
 
 
 @kernel
 def em_step(
     corpus: Corpus, mixture: Mixture, pseudo_counts: np.ndarray, strength: float, vectors: tuple[int, ...]
 ) -> float:
-    """Update the mixture by figure 3, with `strength` times the priors' pseudo-counts, word × component.
+    """Update the mixture in place by one EM step (figure 3), with `strength * pseudo_counts` as the prior.
 
-    `vectors` has an item for each vector of components, so that their number is compiled in. Gives the log likelihood
-    before the step, less log(1 − λB) for each token.
+    Return the log likelihood before the step, less log(1 − λB) for each token. `pseudo_counts` has shape (words,
+    components). `vectors` has one item for each vector of components, which makes their number a compile-time constant.
     """
     width, (posts, words, background, by_word) = WIDTH * len(vectors), mixture
     zeros, last = load_row(np.zeros(width, np.float32), 0, vectors), np.uint64(len(corpus.words) - 1)
@@ -50,7 +51,7 @@ def em_step(
             in_post = in_post + of_word * scale
             store(by_word, word * width, load_row(by_word, word, vectors) + weights * scale)
             product *= probability
-            if product < 1e-200 or product > 1e200:  # One logarithm serves many tokens.
+            if product < 1e-200 or product > 1e200:  # Logarithms are slow, so take one only near underflow or overflow.
                 logarithm, product = logarithm + np.log(product), 1.0
         in_post = in_post * weights
         store(posts, post * width, floored(in_post * (np.float32(1) / max(total(in_post), TINY)), FLOOR))

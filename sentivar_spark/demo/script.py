@@ -1,27 +1,32 @@
-"""What the generated tweets say. `{a|b}` is a choice, and `TARGET` is the target's name."""
+"""Templates for the demo's generated tweets. `{a|b}` is a random choice, and `TARGET` is the target's name."""
 
 from datetime import date
 from typing import NamedTuple
 
 
 class Event(NamedTuple):
+    """An event is a burst of tweets that is planted in the demo's data for Sentivar to find and explain."""
+
     target: str
     sentiment: str
     first_day: date
     days: int
-    size: float  # Its tweets, as a share of the target's usual number.
-    word: str  # What a right explanation must mention.
-    clauses: tuple[str, ...]
+    size: float  # The number of its tweets, as a share of the target's usual number
+    word: str  # A word that a correct explanation must mention
+    clauses: tuple[str, ...]  # Templates for the parts of each of its tweets
 
 
-FIRST_DAY, DAYS = date(2009, 6, 1), 42
+FIRST_DAY = date(2009, 6, 1)  # The first day of the generated tweets
+DAYS = 42  # How many days they cover
 
+# What everyday tweets about each target discuss
 SUBJECTS = {
     "Nimbo": "{the TARGET|my TARGET|the new TARGET|this TARGET|my sister's TARGET} "
     "{camera|screen|keyboard|speaker|map app|music player|browser|calendar|case|headset|alarm clock|photo album}",
     "Zephyrail": "{the TARGET|our TARGET|my usual TARGET|this morning's TARGET|the last TARGET} "
     "{carriage|timetable|buffet car|platform|website|sleeper|lounge|coast line|luggage rack|wifi|express|bike space}",
 }
+# What tweets about neither target discuss
 ELSEWHERE = (
     "{the|my|our|that|your} {coffee|garden|football match|homework|film|sandwich|weather|bus|concert|novel|kitchen|"
     "haircut|podcast|puppy|meeting|bicycle|holiday|pizza|guitar|library}"
@@ -32,12 +37,13 @@ OPINIONS = {
     "the same as last year|due at noon}",
     "positive": "{is|was|seems|is still|turned out} {wonderful|excellent|so lovely|a real joy|brilliant|really great}",
 }
-USUAL_MIX = {"negative": 0.25, "neutral": 0.45, "positive": 0.3}
+USUAL_MIX = {"negative": 0.25, "neutral": 0.45, "positive": 0.3}  # Each sentiment's share of everyday tweets
 OPENINGS = "{||||Well,|So|Update:|Note to self:|Just saying,|Apparently|Right,|Turns out|For the record,|By the way,}"
 ENDINGS = (
     "{|||today|this week|at the moment|says my brother|according to the neighbours|on the way to work|after lunch|"
     "as of this evening|out here in the suburbs|back home|downtown|since the spring|says the office}"
 )
+# Spanish tweets, for the English filter to drop
 FOREIGN = (
     "{Hoy|Esta mañana|Ayer por la tarde} {hablamos|leímos mucho} sobre TARGET con {mis hermanos|los vecinos del barrio}"
 )

@@ -1,4 +1,4 @@
-"""Facets that the user names, and the tokens that stand for them."""
+"""Seeded facets, which the user names in advance, and the matching of their words against tokens."""
 
 import re
 from collections.abc import Iterable
@@ -13,16 +13,18 @@ from sentivar_spark.text.content import stem
 from sentivar_spark.text.slang import translations
 from sentivar_spark.text.tokens import tokenise
 
-PHRASE = "="  # No token has it. It stands for the spaces in the one token that a phrase gets.
+PHRASE = "="  # Joins a phrase's words into one token. No ordinary token contains this character.
 
 
 class Seed(NamedTuple):
+    """A seed is a facet that the user named, with the terms that mark a mention of it."""
+
     name: str
     terms: tuple[str, ...]  # Stems, prefixes such as `batter*`, and phrases such as `=customer=service`.
 
 
 def parse_seeds(entries: Iterable[str]) -> tuple[Seed, ...]:
-    """Seeds from entries such as `sound` and `battery=battery,charge,power bank`."""
+    """Return the seeds for option values such as `sound` and `battery=battery,charge,power bank`."""
     lists = named_lists(entries)
     if len(lists) > MOST_FACETS:
         raise UsageError(f"There are {len(lists):,} seeded facets, and the limit is {MOST_FACETS}. Give fewer.")
@@ -33,7 +35,7 @@ def parse_seeds(entries: Iterable[str]) -> tuple[Seed, ...]:
 
 
 def mark_phrases(tokens: pa.Array, seeds: tuple[Seed, ...]) -> pa.Array:
-    """Strings of tokens with one more token in front of each seeded phrase."""
+    """Return the token strings with a token such as `=customer=service` inserted before each seeded phrase."""
     for phrase in sorted({term for seed in seeds for term in seed.terms if term.startswith(PHRASE)}):
         words = "".join(f" [#@]?{re.escape(word)}" for word in phrase.removesuffix("*").split(PHRASE)[1:])
         ending = "" if phrase.endswith("*") else "s?(?: |$)"
@@ -42,7 +44,7 @@ def mark_phrases(tokens: pa.Array, seeds: tuple[Seed, ...]) -> pa.Array:
 
 
 def seed_terms(words: pa.Array, seeds: tuple[Seed, ...]) -> pa.Array:
-    """The seed term that each word is a form of, or null."""
+    """Return the seed term that each word is a form of, or null if there is none."""
     terms = sorted({term for seed in seeds for term in seed.terms})
     bare = pc.utf8_ltrim(words, "#@").cast(pa.string())
     stems = pc.if_else(pc.starts_with(bare, PHRASE), bare, stem(bare))
@@ -53,7 +55,10 @@ def seed_terms(words: pa.Array, seeds: tuple[Seed, ...]) -> pa.Array:
 
 
 def is_seeded(keyword: str, seeds: tuple[Seed, ...]) -> bool:
-    """Whether hiding this keyword could hide a seed. To be safe, any two words of which one begins the other count."""
+    """Return whether hiding this keyword in a text could also hide a seed's word.
+
+    To be safe, two words count as the same if the stem of either is a prefix of the other's.
+    """
 
     def stems(terms: Iterable[str]) -> list[str]:
         return stem(pa.array([word for term in terms for word in re.findall(r"\w+", term)], pa.string())).to_pylist()
@@ -63,7 +68,11 @@ def is_seeded(keyword: str, seeds: tuple[Seed, ...]) -> bool:
 
 
 def _terms(keyword: str) -> list[str]:
-    """A phrase is also its tag. Slang counts as a phrase, since it would be translated away."""
+    """Return the terms that stand for one of a seed's keywords.
+
+    A phrase also gets the term of its words run together, as in a hashtag. A slang word is treated as a phrase, since
+    its own token will be replaced by its translation.
+    """
     tokens, star = tokenise(pa.array([keyword]))[0].as_py().split(), "*" if keyword.endswith("*") else ""
     tokens = [token.lstrip("#@") for token in tokens]
     joined = pa.array(["".join(tokens)])

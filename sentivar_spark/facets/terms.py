@@ -1,4 +1,4 @@
-"""Tokens → the terms that TSM takes: stems, less light words, with slang translated and negation marked."""
+"""The terms that TSM is fitted on: stems without very general words, with slang translated and negation marked."""
 
 from functools import cache
 from importlib.resources import files
@@ -15,11 +15,11 @@ from sentivar_spark.text.slang import translate
 from sentivar_spark.text.tokens import split
 from sentivar_spark.text.vocabulary import Encoded, WordList
 
-_PHRASAL_VERB = r" (\pL+)(?: it| them)? up\b"  # "Set up" is not "set", and it is "setup".
+_PHRASAL_VERB = r" (\pL+)(?: it| them)? up\b"  # "Set up" and "set it up" give the same term as "setup", not as "set".
 
 
 def find_terms(tokens: pa.Array, seeds: tuple[Seed, ...]) -> tuple[Encoded, pa.Array]:
-    """The posts' words, and each word's term or null."""
+    """Return the encoded posts, and the term for each word of their vocabulary, or null if the word has none."""
     posts = translate(split(pc.replace_substring_regex(mark_phrases(tokens, seeds), _PHRASAL_VERB, r" \1=up\0")))
     verbs = pc.replace_substring_regex(posts.vocabulary, r"^(\pL+)=up$", r"\1")
     terms = weighty_stems(verbs)
@@ -33,7 +33,7 @@ def find_terms(tokens: pa.Array, seeds: tuple[Seed, ...]) -> tuple[Encoded, pa.A
 
 
 def weighty_stems(words: pa.Array) -> pa.Array:
-    """Each word's stem. It is null for what is no content word, or too general."""
+    """Return each word's stem, or null if it is not a content word or is too general to name a facet."""
     stems = content_stems(words)
     return pc.if_else(_light().has(stems.fill_null("")), None, stems)
 
@@ -44,6 +44,7 @@ def _is_there(values: pa.Array) -> np.ndarray:
 
 @cache
 def _light() -> WordList:
+    """Return the stems of the words in `light.txt`, which are too general to name a facet."""
     lines = files(__package__).joinpath("light.txt").read_text(encoding="utf-8").splitlines()
     return WordList(
         stem(pa.array([word for line in lines if not line.startswith("#") for word in line.split()])).unique()

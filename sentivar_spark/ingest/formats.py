@@ -1,4 +1,8 @@
-"""The text formats. Each can find its records in raw bytes, and parse one into a document."""
+"""The text formats of input files.
+
+Each format has two methods. `find_starts` fills `starts` with the offsets of a block's records after the first, and
+returns their number. `parse` turns one record into a document, and raises `ValueError` if the record is malformed.
+"""
 
 import csv
 import io
@@ -12,18 +16,20 @@ import numpy as np
 from sentivar_kernels import records
 from sentivar_spark.errors import SentivarError
 
-RECORD_LIMIT = 2**25  # Bytes. A page of 500 tweets with everything about them is about a tenth of it.
+RECORD_LIMIT = 2**25  # The largest record, in bytes. An API page of 500 tweets with all their fields is a tenth of it.
 csv.field_size_limit(RECORD_LIMIT)
 
 
 class Unusable(NamedTuple):
+    """This stands in for a record that can't be used, with the reason and an excerpt of the record."""
+
     reason: str
     excerpt: str
 
 
 @dataclass(frozen=True)
 class Snap:
-    """Lines `T⇥time`, `U⇥author's URL` and `W⇥text`."""
+    """In SNAP's format a record is three lines: `T⇥time`, `U⇥author's URL` and `W⇥text`."""
 
     name: ClassVar[str] = "SNAP"
     record: ClassVar[re.Pattern[str]] = re.compile(r"T\t(.*)\nU\t(?:.*/)?(.*)\nW\t(.*(?:\n.+)*)")
@@ -50,7 +56,7 @@ class JsonLines:
 
 @dataclass(frozen=True)
 class JsonArray:
-    """Objects in an array, or one after another over several lines each."""
+    """The records are JSON objects, either in an array or one after another over several lines each."""
 
     name: ClassVar[str] = "JSON"
 
@@ -72,6 +78,7 @@ class Csv:
         return records.row_starts(block, ord(self.delimiter), self.quoted, is_last, starts)
 
     def cells(self, record: str) -> list[str]:
+        """Return the cells of one row, or raise `ValueError` if it is malformed."""
         quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         try:
             return next(csv.reader(io.StringIO(record, ""), delimiter=self.delimiter, quoting=quoting, strict=True), [])
@@ -87,7 +94,7 @@ class Csv:
 
 @dataclass(frozen=True)
 class Prose:
-    """One text, or one on each line."""
+    """Plain text holds one post on each line if `by_line` is set. Otherwise the whole file is one post."""
 
     name: ClassVar[str] = "plain text"
     by_line: bool
@@ -104,6 +111,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 def _decode(record: str, after: str) -> Any:
+    """Parse the JSON value at the start of a record. Only the characters in `after` may follow it."""
     record = record.lstrip("\ufeff \t\r\n")
     try:
         document, end = _DECODER.raw_decode(record)

@@ -1,16 +1,19 @@
-"""The address of a post on the web."""
+"""The URL of a post on the web."""
 
 import re
 
 from sentivar_spark.ingest.sources import TWEET, Fields, Source
 
-_TWITTER_EPOCH = 1_288_834_975  # Since then, a tweet's id has begun with its time in milliseconds.
-_SLACK = 86_400  # For a time that is a bare date, or in an unknown zone
+_TWITTER_EPOCH = 1_288_834_975  # Since this Unix time, a tweet's id has had the milliseconds elapsed in its top bits.
+_SLACK = 86_400  # Seconds by which a post's time may differ from its id's, since it may be a bare date or lack a zone
 _ADDRESS = re.compile(r"https?://\S+")
 
 
 def link_to(post: Fields, seconds: int | None, source: Source) -> str | None:
-    """By the source's own form, by an id that shows the post to be a tweet, or from its own column."""
+    """Return a post's URL, or None if it has no valid one.
+
+    The source's URL template is used if it has one, then Twitter's if the id is a tweet's, and then the link column.
+    """
     if not (post.id or post.link):
         return None
     form = source.link_form or (TWEET if _is_tweet(post.id, seconds) else "{link}")
@@ -21,6 +24,7 @@ def link_to(post: Fields, seconds: int | None, source: Source) -> str | None:
 
 
 def _is_tweet(id: str, seconds: int | None) -> bool:
+    """Return whether an id is a tweet's, that is, whether the time encoded in it agrees with the post's time."""
     if seconds is None or not (16 < len(id) < 21 and id.isdecimal()):
         return False
     return abs((int(id) >> 22) / 1000 + _TWITTER_EPOCH - seconds) < _SLACK

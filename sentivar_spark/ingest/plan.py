@@ -1,4 +1,4 @@
-"""Input files → the splits to scan. A file that can't be read fails here, before Spark starts."""
+"""The plan of how each input file will be read. A file that can't be read fails here, before Spark starts."""
 
 import logging
 from collections import Counter
@@ -13,12 +13,14 @@ log = logging.getLogger("sentivar")
 
 
 class Plan(NamedTuple):
+    """A plan lists the layouts of each readable file, and the files that are skipped."""
+
     layouts: list[tuple[File, list[Layout]]]
-    skipped: dict[str, str]  # Why, by file
+    skipped: dict[str, str]  # Maps each skipped file's name to the reason
 
 
 def plan(files: list[File], settings: InputSettings, alone: bool) -> Plan:
-    """Survey the files, and tell the user how they will be read. `alone` is whether the input is just one file."""
+    """Survey the files, log how they will be read, and return the plan. `alone` says that the input is one file."""
     made = Plan([], {})
     for file in files:
         if isinstance(layouts := survey(file.location, settings, alone), Skipped):

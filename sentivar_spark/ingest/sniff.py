@@ -1,4 +1,4 @@
-"""Which text format a file is in, and where its first record starts, told from its first bytes."""
+"""Detection of a file's text format, and of where its first record starts, from its first bytes."""
 
 import codecs
 import re
@@ -13,22 +13,28 @@ from sentivar_spark.ingest import columns
 from sentivar_spark.ingest.formats import Csv, Format, JsonArray, JsonLines, Snap
 from sentivar_spark.ingest.times import is_time
 
-HEAD = 2**18
-ROWS = 400
-TITLE_ROWS, UNDATED_TITLE_ROWS = 30, 3
-NO_DELIMITER = "\x1f"
+HEAD = 2**18  # How many of a file's first bytes are examined
+ROWS = 400  # How many rows are parsed to choose a CSV dialect
+TITLE_ROWS = 30  # The header is looked for in this many first rows, since titles and notes may come before it.
+UNDATED_TITLE_ROWS = 3  # Without times, a header is hard to tell from data, so only this many rows are tried.
+NO_DELIMITER = "\x1f"  # A control character that texts don't contain, so that each row is read as one cell
 _SNAP = re.compile(rb"^T\t.*\nU\t", re.MULTILINE)
 _JSON_LINE = re.compile(rb'^[ \t]*\{\s*".*\}\s*$', re.MULTILINE)
 
 
 class Row(NamedTuple):
+    """A row of a table has its byte offsets and its cells, of which a malformed row has none."""
+
     start: int
     stop: int
     cells: list[str]
 
 
 def sniff(head: bytes, asked_for: list[str]) -> tuple[Format, int] | None:
-    """None for a file with nothing in it. `asked_for` are the names of the columns that the user gave."""
+    """Return a file's format and the offset of its first record, or None if the file is empty.
+
+    `head` is the file's first `HEAD` bytes, and `asked_for` has the column names that the user gave.
+    """
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise SentivarError("it is UTF-16 and not UTF-8. Add --encoding utf-16.")
     content = head.removeprefix(codecs.BOM_UTF8).lstrip(b" \r\n")
@@ -45,6 +51,10 @@ def sniff(head: bytes, asked_for: list[str]) -> tuple[Format, int] | None:
 
 
 def _sniff_table(content: bytes, start: int, whole: bool, asked_for: list[str]) -> tuple[Format, int]:
+    """Return a table's CSV dialect with its column names, and the offset of its first row of data.
+
+    `content` begins at offset `start` of the file, and `whole` says whether it reaches the file's end.
+    """
     dialects = [
         Csv(delimiter, quoted) for quoted in (True, False) for delimiter in ",\t;|" if quoted or delimiter != ","
     ]
@@ -60,10 +70,9 @@ def _sniff_table(content: bytes, start: int, whole: bool, asked_for: list[str]) 
         and not _has_times(filled)
         and not _names_text(header, asked_for)
     ):
-        return Csv(NO_DELIMITER, True, (rows[0].cells[0].strip(),)), start + rows[
-            0
-        ].stop  # One column, of texts with commas.
-    if any(map(is_time, header.cells)):  # There is no header, so columns go by their numbers.
+        # The table has one column, and what looked like delimiters is punctuation in its texts.
+        return Csv(NO_DELIMITER, True, (rows[0].cells[0].strip(),)), start + rows[0].stop
+    if any(map(is_time, header.cells)):  # There is no header, so the columns are named by their numbers.
         names, first = [str(number + 1) for number in range(width)], header.start
     else:
         names, first = [cell.strip() for cell in header.cells], header.stop
@@ -91,7 +100,10 @@ def _usual_width(rows: list[Row]) -> int:
 
 
 def _regularity(rows: list[Row]) -> tuple[float, int]:
-    """The share of rows with the usual width, and that width. Any delimiter reads one column, so that counts less."""
+    """Score a dialect's rows by the share that have the commonest width, and then by that width.
+
+    The share is halved for a width of one, since any delimiter can read a file as a single column.
+    """
     width = _usual_width(rows)
     first = next(at for at, row in enumerate(rows) if len(row.cells) == width)
     share = sum(len(row.cells) == width for row in rows) / (len(rows) - min(first, TITLE_ROWS) / 2)
@@ -99,9 +111,10 @@ def _regularity(rows: list[Row]) -> tuple[float, int]:
 
 
 def _header(rows: list[Row], width: int, asked_for: list[str]) -> Row:
-    """Rows with times are data, so the header is the other row that names most columns.
+    """Return the row that is most likely to be the header.
 
-    With no times to go by, any row of short words could pass for it. Then it is the first that names the text.
+    In a table with times, it is the row without a time that names the most known columns. In one without, any row of
+    short words could pass for a header, so it is the first that names the text column, or else the first full row.
     """
     if _has_times(rows):
         return max(rows, key=lambda row: (_named_columns(row, asked_for), len(row.cells) >= width))
@@ -118,6 +131,7 @@ def _names_text(row: Row, asked_for: list[str]) -> bool:
 
 
 def _named_columns(row: Row, asked_for: list[str]) -> int:
+    """Return how many of a row's cells look like column names. A row with a time is data, and has none."""
     roles = (columns.TEXT, columns.TIME, columns.ID, columns.AUTHOR, columns.LABEL)
     names = [] if any(map(is_time, row.cells)) else [cell for cell in row.cells if len(cell.split()) <= 4]
     return sum(name.strip().lower() in asked_for or any(role.rank(name) for role in roles) for name in names)

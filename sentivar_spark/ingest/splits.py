@@ -1,4 +1,4 @@
-"""The pieces of work that a file is scanned in."""
+"""Division of an input file into splits, which are the pieces that can be scanned independently."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,11 +10,13 @@ from sentivar_spark.ingest.blocks import END
 from sentivar_spark.ingest.formats import JsonLines, Snap
 from sentivar_spark.ingest.layout import Layout
 
-SPLIT_BYTES = 2**25
-INFLATION = 3  # About what compressed posts grow by.
+SPLIT_BYTES = 2**25  # The size that a split aims for
+INFLATION = 3  # Compressed posts grow by about this factor when they are decompressed.
 
 
 class Split(NamedTuple):
+    """A split is the part of a file from `start` to `end`, which count bytes, or row groups in Parquet."""
+
     layout: Layout
     start: int = 0
     end: int = END
@@ -22,7 +24,10 @@ class Split(NamedTuple):
 
 
 def split_file(layout: Layout, size: int, split_bytes: int = SPLIT_BYTES) -> list[Split]:
-    """Plain files and Parquet are cut into pieces. A compressed file can only be read from its start."""
+    """Return the splits of a file of `size` bytes.
+
+    Only Parquet and uncompressed UTF-8 files are divided. Any other file can only be read from its start.
+    """
     container = streams.container(layout.file)
     if container == "parquet":
         with layout.file.open() as raw:
@@ -30,7 +35,7 @@ def split_file(layout: Layout, size: int, split_bytes: int = SPLIT_BYTES) -> lis
         cuts = list(range(0, groups, max(1, groups * split_bytes // size)))
     elif container != "plain" or not streams.is_utf8(layout.encoding) or size <= split_bytes:
         cuts = [0]
-    elif isinstance(layout.format, Snap | JsonLines):  # A record's start can be told from anywhere.
+    elif isinstance(layout.format, Snap | JsonLines):  # In these, the next record can be found from any offset.
         cuts = [0, *range(layout.start + split_bytes, size, split_bytes)]
     else:  # Only a pass from the start knows whether a line break lies inside quotes.
         cuts = [0]

@@ -1,4 +1,4 @@
-"""A file's content as a stream of UTF-8 bytes."""
+"""Reading a file's content as a stream of UTF-8 bytes, whatever its compression and encoding."""
 
 import bz2
 import codecs
@@ -23,8 +23,9 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-WORKBOOK_LIMIT = 2**31  # Bytes, unzipped. Excel's million rows of posts come to a fraction of it.
+WORKBOOK_LIMIT = 2**31  # The largest workbook, in unzipped bytes. Excel's million rows of posts are a fraction of it.
 _MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\x28\xb5\x2f\xfd": "zstd", b"PAR1": "parquet", b"PK\x03\x04": "excel"}
+# What the decompressors and readers raise for a truncated or corrupt file
 _DAMAGE: Any = (
     EOFError,
     NotImplementedError,
@@ -39,7 +40,7 @@ _DAMAGE: Any = (
 
 
 def container(file: Location) -> str:
-    """What the file's first bytes say that it is: `gzip`, `bzip2`, `zstd`, `parquet`, `excel` or `plain`."""
+    """Return a file's type by its magic bytes: `gzip`, `bzip2`, `zstd`, `parquet`, `excel` or `plain`."""
     with file.open() as raw:
         first = raw.read(4)
     return next((name for magic, name in _MAGIC.items() if first.startswith(magic)), "plain")
@@ -51,7 +52,7 @@ def is_utf8(encoding: str) -> bool:
 
 @contextmanager
 def open_stream(file: Location, encoding: str, sheet: str | None = None) -> Iterator[IO[bytes]]:
-    """Decompressed and in UTF-8. A workbook's sheet comes as CSV."""
+    """Open a file as a decompressed stream of UTF-8 bytes. A workbook's `sheet` is converted to CSV."""
     kind = container(file)
     with file.open() as raw:
         stream: Any = raw
@@ -66,6 +67,7 @@ def open_stream(file: Location, encoding: str, sheet: str | None = None) -> Iter
 
 
 def sheet_names(file: Location) -> list[str]:
+    """Return the names of a workbook's sheets, after checking that it is a workbook and not too large."""
     with file.open() as raw:
         members = zipfile.ZipFile(raw).infolist()
         if not any(member.filename == "xl/workbook.xml" for member in members):
@@ -78,7 +80,7 @@ def sheet_names(file: Location) -> list[str]:
 
 @contextmanager
 def blamed_on(file: object) -> Iterator[None]:
-    """Name the file in whatever goes wrong while it is read."""
+    """Turn the errors raised while a file is read into Sentivar errors that name the file and say what to do."""
     try:
         yield
     except SentivarError as error:
@@ -94,14 +96,18 @@ def blamed_on(file: object) -> Iterator[None]:
 
 
 def _is_storage_failure(error: Exception) -> bool:
-    """Decompressors raise `OSError` too, but with no number from the system and no word from a server."""
+    """Return whether an error comes from the storage, and not from a damaged file.
+
+    Decompressors raise `OSError` too, but theirs has neither an errno nor a message from a storage service.
+    """
     return isinstance(error, OSError) and (
         error.errno is not None or bool(re.search("AWS Error|google::|HDFS", str(error)))
     )
 
 
 def _open_zstd(raw: IO[bytes]) -> zstd.ZstdFile:
-    return zstd.open(raw, options={zstd.DecompressionParameter.window_log_max: 31})  # Reddit's dumps need all of it.
+    # Reddit's dumps are compressed with the largest window, 2 GB.
+    return zstd.open(raw, options={zstd.DecompressionParameter.window_log_max: 31})
 
 
 def _sheet_as_csv(raw: IO[bytes], sheet: str) -> IO[bytes]:

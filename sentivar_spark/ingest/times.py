@@ -1,4 +1,4 @@
-"""Times as people and programs write them → seconds since 1970."""
+"""Parsing of times, in the many forms that people and programs write, into seconds since 1970."""
 
 import re
 from collections.abc import Iterable
@@ -10,19 +10,23 @@ from dateutil import parser
 
 from sentivar_spark.errors import SentivarError
 
-_EPOCH = re.compile(r"(\d{9,10})(?:\d{3}){0,2}(?:\.\d*)?")
-_COMPACT = re.compile(r"(20[012]\d[01]\d[0-3]\d)((?:\d\d){1,3})")  # As an epoch it would lie in 1976 or the 2030s.
-MIDNIGHT = re.compile(r"[ T]00:00(:00(\.0+)?)?$")
+_EPOCH = re.compile(r"(\d{9,10})(?:\d{3}){0,2}(?:\.\d*)?")  # Unix time in seconds, milliseconds or microseconds
+# A time such as 2020030412. Read as Unix time, it would lie in 1976 or the 2030s.
+_COMPACT = re.compile(r"(20[012]\d[01]\d[0-3]\d)((?:\d\d){1,3})")
+MIDNIGHT = re.compile(r"[ T]00:00(:00(\.0+)?)?$")  # What programs append to a bare date
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d [+-]\d{4} \d{4}")
 _TIME_OF_DAY = re.compile(r"(?i)(?<!\d)\d{1,2}(:\d\d|\s*[ap]m\b)")
 _NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC) ?(?=[+-]\d)| ?\([A-Za-z ]+\)$")
+# The offset from UTC, in hours, of each zone abbreviation that is understood
 _HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "z": 0, "BST": 1, "CET": 1, "CEST": 2, "JST": 9, "AEST": 10, "AEDT": 11}
 _HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-YEARS = range(1900, 2200)
+YEARS = range(1900, 2200)  # A value outside these years is not taken for a time.
 
 
 class AmbiguousDateError(SentivarError):
+    """A date such as 03/04/2020 can be read in more than one order, and nothing says which is meant."""
+
     def __init__(self, value: str) -> None:
         super().__init__(
             f"its date {value!r} can be read in more than one way. Say which with --date-order day-first, "
@@ -31,7 +35,11 @@ class AmbiguousDateError(SentivarError):
 
 
 def parse_time(value: str, zone: tzinfo, order: str | None) -> int | None:
-    """None if the value is no time. One that names no zone is read on the wall clock of `zone`."""
+    """Return a value as seconds since 1970, or None if it is not a time.
+
+    A time without a zone is taken as local time in `zone`. `order` is `day-first`, `month-first` or `year-first`. If it
+    is None, a date that depends on the order raises `AmbiguousDateError`.
+    """
     value = value.strip()
     if value[:9].isdigit():
         if compact := _COMPACT.fullmatch(value):
@@ -48,21 +56,25 @@ def parse_time(value: str, zone: tzinfo, order: str | None) -> int | None:
 
 
 def is_time(value: str) -> bool:
+    """Return whether a value can be read as a date or a timestamp, in any date order."""
     return any(parse_time(value, UTC, order) is not None for order in ("day-first", "month-first", "year-first"))
 
 
 def has_time_of_day(value: str) -> bool:
+    """Return whether a value is a Unix time or includes a time of day. A trailing 00:00 doesn't count."""
     return bool(_TIME_OF_DAY.search(MIDNIGHT.sub("", value)) or _EPOCH.fullmatch(value))
 
 
 def is_time_of_day(value: str) -> bool:
+    """Return whether a value is a time of day without a date, such as `14:30` or `2 pm`."""
     return bool(_TIME_OF_DAY.match(value.strip())) and not is_time(value)
 
 
 def infer_date_order(values: Iterable[str], patience: int) -> str | None:
-    """The order of dates such as 03/04/2020, as told by the first that can be read in one order only.
+    """Return the order of dates such as 03/04/2020, taken from the first one that is valid in only one order.
 
-    It is None if the first `patience` values have no such dates.
+    Return None if the first `patience` values have no date that depends on the order. Raise `AmbiguousDateError` if
+    there are such dates and none settles it.
     """
     doubtful = None
     for seen, value in enumerate(values):
@@ -79,7 +91,10 @@ def infer_date_order(values: Iterable[str], patience: int) -> str | None:
 
 
 def _readings(date: re.Match[str], order: str | None = None) -> dict[str, str]:
-    """The date in ISO form, for each order in which it could be one. Unasked, only 21-03-04 is taken for year-first."""
+    """Return a numeric date in ISO form for each order in which it is valid, or only for `order` if that is given.
+
+    Unless it is asked for, year-first is considered only for dates written like 21-03-04.
+    """
     first, second, third = int(date[1]), int(date[3]), int(date[4])
     parts = {"day-first": (third, second, first), "month-first": (third, first, second)}
     if len(date[4]) == 2 and (order == "year-first" or (date[2] == "-" and len(date[1]) == 2)):
@@ -93,6 +108,7 @@ def _readings(date: re.Match[str], order: str | None = None) -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def _parse_spelt_out(value: str, order: str | None) -> datetime | None:
+    """Parse a time that isn't in ISO form. Return None if it is invalid or lacks a year, month or day."""
     if date := _NUMERIC_DATE.search(value):
         readings = set(_readings(date, order).values())
         if len(readings) > 1:
@@ -104,11 +120,12 @@ def _parse_spelt_out(value: str, order: str | None) -> datetime | None:
         if _TWITTER.fullmatch(value):
             return datetime.strptime(value, "%a %b %d %H:%M:%S %z %Y")
         value = _NAMED_OFFSET.sub("", value)  # dateutil takes GMT+1 to be behind Greenwich.
-        # What dateutil takes from the default was missing from the value.
+        # dateutil fills missing parts from the default, so two defaults give one result only for a complete date.
         one, other = (parser.parse(value, default=datetime(n, n, n), tzinfos=_offset) for n in (1, 3))
         return one if one == other else None
     return None
 
 
 def _offset(name: str | None, seconds: int | None) -> int | None:
+    """Return a zone's offset in seconds, for dateutil. An unknown abbreviation raises `KeyError`."""
     return seconds if seconds is not None or name is None else 3600 * _HOURS[name]

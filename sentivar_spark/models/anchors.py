@@ -1,22 +1,29 @@
-"""The words that discovered facets start from. From a random start, EM on short texts ends in medleys."""
+"""Anchor words, from which discovered facets start. From a random start, EM on short texts mixes unrelated subjects."""
 
 import numpy as np
 
 from sentivar_kernels.corpus import Corpus
 from sentivar_spark.text.vocabulary import incidence
 
-CONSIDERED, FEWEST_POSTS = 600, 3
-SIGNIFICANT = 5.4  # Half the G statistic that chance passes once in a thousand times
-COMPANION, ACCOUNTED = 0.3, 0.6  # Shares of a word's posts
-ALIKE, NOISE, DOUBT = 0.75, 2.4, 20
-COMMON, TOWERING, GENERAL, PARTICULAR = 0.1, 2.5, 0.12, 0.15
+CONSIDERED = 600  # Only this many words, the highest in posts times interest, can be anchors.
+FEWEST_POSTS = 3  # An anchor must occur in this many posts.
+SIGNIFICANT = 5.4  # Half the G statistic whose p-value is 0.001
+COMPANION = 0.3  # A word joins a group if this share of its posts, beyond chance, have the group's first word.
+ACCOUNTED = 0.6  # A word is used up once earlier groups cover this share of its posts, beyond chance.
+ALIKE = 0.75  # A word also joins if the dot product of its context vector with the first word's is this high.
+NOISE = 2.4  # An eigenvalue is signal if it exceeds this many times √words times the noise's standard deviation.
+DOUBT = 20  # Shortens context vectors that are near the noise, as this many more dimensions of noise would.
+COMMON = 0.1  # A word is too widespread to be an anchor if it is in more than this share of the posts,
+TOWERING = 2.5  # and in this many times as many posts as the tenth commonest word,
+GENERAL = 0.12  # and its specificity (significant association per co-occurrence) is below this.
+PARTICULAR = 0.15  # Specificity above this makes a word no better as an anchor.
 
 
 def find_anchors(corpus: Corpus, interest: np.ndarray, taken: list[np.ndarray], count: int) -> list[np.ndarray]:
-    """Up to `count` groups of words that go together, and that neither an earlier nor a `taken` group accounts for.
+    """Return up to `count` groups of related words, none of them covered by an earlier group or by one in `taken`.
 
-    A group's first word has the most posts that are still unaccounted for, weighed by its `interest` and by how
-    particular its company is. With it go the words that mostly come with it, or that keep the same company.
+    A group's first word is the one with the most posts still uncovered, weighted by its `interest` and by how specific
+    its co-occurring words are. It is joined by the words that often occur with it, or that occur in similar contexts.
     """
     has = incidence(corpus, len(interest))
     uses = has.sum(axis=0)
@@ -36,7 +43,7 @@ def find_anchors(corpus: Corpus, interest: np.ndarray, taken: list[np.ndarray], 
     merit = uses * interest[words] * np.sqrt(np.minimum(particular, PARTICULAR) + 0.01) * ~is_everywhere
 
     def share_with(posts: np.ndarray) -> np.ndarray:
-        """By word: how much of its use is among these posts, beyond chance."""
+        """Return the share of each word's posts that are in the mask `posts`, corrected for chance."""
         return np.maximum(posts @ has / uses - posts.mean(), 0) / max(1 - posts.mean(), 1e-9)
 
     groups: list[np.ndarray] = []
@@ -52,16 +59,16 @@ def find_anchors(corpus: Corpus, interest: np.ndarray, taken: list[np.ndarray], 
 
 
 def _surprise(together: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """Word × word: how far beyond significance it is that they share so many posts."""
+    """Return how far each pair's co-occurrence exceeds the significance threshold, with shape (words, words)."""
     surprise = together * np.log(np.maximum(together / expected, 1)) - np.maximum(together - expected, 0)
     return np.maximum(surprise - SIGNIFICANT, 0)
 
 
 def _company(together: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """A vector for each word, of length 1 at most. Two point alike if the words seek and shun the same others.
+    """Return a context vector of length at most 1 for each word.
 
-    It has only those directions in which the words differ more than they would in noise, and it is short
-    where noise could account for it.
+    Two vectors are similar if their words occur with, and avoid, the same other words. Only the eigenvectors of the
+    co-occurrence residuals that stand above the noise are kept, and a vector is short if noise could explain it.
     """
     residuals = (together - expected) / np.sqrt(expected + 1)
     np.fill_diagonal(residuals, 0)

@@ -11,7 +11,7 @@ from sentivar_kernels.lanes import WIDTH, padded
 
 
 class Hyperparameters(NamedTuple):
-    """The Dirichlet priors, with the values of Tan et al.'s section 2.5."""
+    """These are the symmetric Dirichlet priors. The defaults are those of Tan et al. 2014, section 2.5."""
 
     foreground_topic: float = 0.1  # αθ
     background_topic: float = 0.1  # αμ
@@ -21,6 +21,11 @@ class Hyperparameters(NamedTuple):
 
 
 class Chain:
+    """A chain holds a Gibbs sampler's priors, topic counts, random state and background posts.
+
+    `words` is the size of the vocabulary, and `topics` is the number of foreground and of background topics.
+    """
+
     def __init__(
         self, background: Corpus, words: int, topics: tuple[int, int], hyperparameters: Hyperparameters, seed: int
     ) -> None:
@@ -51,7 +56,10 @@ class Chain:
         self.background_choices = self.place(background, self.background_topics)
 
     def place(self, corpus: Corpus, among: np.ndarray, given: np.ndarray | None = None) -> np.ndarray:
-        """Count in a corpus's tokens: in their `given` topics, or at random where that is -1. Gives the topics."""
+        """Assign a first topic to each token of a corpus, add the tokens to the counts, and return their topics.
+
+        A token gets its topic in `given`. Where that is -1 or absent, it gets a random one of `among`.
+        """
         topics = self.random.choice(among, len(corpus.words))
         if given is not None:
             topics = np.where(given < 0, topics, given)
@@ -60,23 +68,24 @@ class Chain:
         return topics.astype(np.uint32)
 
     def key(self) -> np.uint64:
-        """A fresh stream of random numbers for one sweep."""
+        """Return a new seed for one sweep's random numbers."""
         return self.random.integers(2**64, dtype=np.uint64)
 
     def sweep_background(self) -> None:
+        """Redraw the topic of every token of the background posts."""
         sweep_background(self.background, self.background_choices, self.counts, self.priors, self.key())
 
     def word_probabilities(self, topics: np.ndarray) -> np.ndarray:
-        """φ of equation 11, topic × word."""
+        """Return φ of equation 11 for the given topics, with shape (topics, words)."""
         return normalised(self.counts.by_word[:, topics].T + float(self.priors.word))
 
 
 def normalised(weights: np.ndarray) -> np.ndarray:
-    """Rows that sum to 1. A row of zeros stays as it is."""
+    """Return the weights with each row scaled to sum to 1. A row of zeros stays as it is."""
     totals = weights.sum(axis=-1, keepdims=True)
     return weights / np.where(totals > 0, totals, 1)
 
 
 def top_words(probabilities: np.ndarray, vocabulary: list[str], count: int) -> list[list[str]]:
-    """The likeliest words of each row."""
+    """Return the `count` most probable words of each row of `probabilities`."""
     return [[vocabulary[word] for word in np.argsort(-row, kind="stable")[:count]] for row in probabilities]

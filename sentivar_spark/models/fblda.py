@@ -13,7 +13,7 @@ from sentivar_spark.text.vocabulary import TokenLists, encode_collections
 
 @dataclass
 class FBLDA:
-    """Finds the topics that the foreground posts have and the background posts lack."""
+    """FB-LDA finds the topics that the foreground posts have and the background posts lack."""
 
     foreground_topics: int = 20
     background_topics: int = 20
@@ -22,13 +22,18 @@ class FBLDA:
     hyperparameters: Hyperparameters = field(default_factory=Hyperparameters)
 
     def fit(self, foreground: TokenLists, background: TokenLists) -> Self:
+        """Fit the model on two collections of posts, in which each post is a list of tokens."""
         vocabulary, (foreground_corpus, background_corpus) = encode_collections(foreground, background)
         return self.fit_encoded(foreground_corpus, background_corpus, vocabulary)
 
     def fit_encoded(
         self, foreground: Corpus, background: Corpus, vocabulary: list[str], start: np.ndarray | None = None
     ) -> Self:
-        """Fit on numbered words. `start` gives each foreground token its first foreground topic, or -1 for none."""
+        """Fit the model on corpora whose words are indices into `vocabulary`.
+
+        `start` gives each foreground token its initial foreground topic, or -1 for a random background topic. Without
+        it, every token starts in a random topic of either side.
+        """
         topics = (self.foreground_topics, self.background_topics)
         self.vocabulary = vocabulary
         self.foreground = foreground
@@ -40,18 +45,18 @@ class FBLDA:
         return self
 
     def sweep(self) -> None:
-        """Redraw every token once."""
+        """Redraw every token's topic once."""
         self.chain.sweep_background()
         sweep_foreground(self.foreground, self.choices, self.chain.counts, self.chain.priors, self.chain.key())
 
     @property
     def foreground_words(self) -> np.ndarray:
-        """φf, topic × word of `vocabulary`."""
+        """The foreground topics' probabilities φf of each word of `vocabulary`, with shape (topics, words)."""
         return self.chain.word_probabilities(self.chain.foreground_topics)
 
     @property
     def background_words(self) -> np.ndarray:
-        """φb, topic × word of `vocabulary`."""
+        """The background topics' probabilities φb of each word of `vocabulary`, with shape (topics, words)."""
         return self.chain.word_probabilities(self.chain.background_topics)
 
     @property
@@ -60,5 +65,5 @@ class FBLDA:
         return self.chain.counts.totals[self.chain.foreground_topics]
 
     def top_words(self, count: int = 10) -> list[list[str]]:
-        """The likeliest words of each foreground topic."""
+        """Return the `count` most probable words of each foreground topic."""
         return top_words(self.foreground_words, self.vocabulary, count)

@@ -10,36 +10,42 @@ from sentivar_kernels.hmm import BACKGROUND, KINDS, NEGATIVE, POSITIVE, TOPIC, E
 from sentivar_spark.models.chain import normalised
 from sentivar_spark.text.vocabulary import size
 
-FLOOR = 0.25  # On the moves from a topic to a sentiment, and from a sentiment to itself (section 5.4)
-UNSEEN = 1e-3  # Added to each expected count, so that a post from outside the sample always has a path.
+FLOOR = 0.25  # The least probability of moving from a topic to a sentiment, or of staying in one (section 5.4)
+UNSEEN = 1e-3  # Added to each expected count, so that a post from outside the training sample always has a path.
 
+# Both are indexed like `Learnt.inside`. There is no direct transition between positive and negative.
 _ALLOWED, _FLOORS = np.ones((KINDS, KINDS + 1, 1)), np.zeros((KINDS, KINDS + 1, 1))
 _ALLOWED[[POSITIVE, NEGATIVE], [NEGATIVE, POSITIVE]] = 0
 _FLOORS[[TOPIC, TOPIC, POSITIVE, NEGATIVE], [POSITIVE, NEGATIVE, POSITIVE, NEGATIVE]] = FLOOR
 
 
 class HMM(NamedTuple):
+    """The HMM tags each token with a facet and a kind of state: topic, positive, negative or background."""
+
     emissions: Emissions
     learnt: Learnt
 
     @classmethod
     def untrained(cls, facet_words: np.ndarray, sentiment_words: np.ndarray, background: np.ndarray) -> "HMM":
-        """From TSM's word models, each a row. The sentiments are positive, then negative."""
+        """Return an HMM with even transitions, whose emissions are TSM's word models.
+
+        `facet_words` has shape (facets, words). `sentiment_words` has two rows, positive and then negative.
+        """
         shared = np.zeros((len(background), KINDS))
         shared[:, [POSITIVE, NEGATIVE]], shared[:, BACKGROUND] = sentiment_words.T, background
         facets = len(facet_words)
-        # E starts out emitting little but the boundary, or it would take the words that the facets should.
+        # At first E emits the boundary 90% of the time. Otherwise it would take words that belong to the facets.
         even = Learnt(np.ones((KINDS, KINDS + 1, facets)), np.ones((KINDS, facets)), np.ones(1), np.r_[background, 9])
         return cls(Emissions(np.ascontiguousarray(facet_words.T, float), shared), _maximise(even))
 
     def step(self, corpus: Corpus) -> tuple["HMM", float]:
-        """One step of Baum-Welch, and the log likelihood before it."""
+        """Return the model after one step of Baum-Welch, and the log likelihood before that step."""
         counts = Learnt(*(np.full_like(part, UNSEEN) for part in self.learnt))
         likelihood = hmm.expect(corpus, self.emissions, self.learnt, counts)
         return self._replace(learnt=_maximise(counts)), likelihood
 
     def decode(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
-        """Each token's facet and kind of state by Viterbi. In E they are -1 and `E`."""
+        """Return each token's facet and kind of state, by Viterbi. A token in state E has facet -1 and kind `E`."""
         with np.errstate(divide="ignore"):
             emissions, learnt = Emissions(*map(np.log, self.emissions)), Learnt(*map(np.log, self.learnt))
         states = hmm.viterbi(corpus, emissions, learnt) if size(corpus) else np.empty(0, int)
@@ -47,13 +53,17 @@ class HMM(NamedTuple):
 
 
 def _maximise(counts: Learnt) -> Learnt:
+    """Return the probabilities that Baum-Welch's maximisation step derives from the expected counts."""
     from_e = counts.entering.sum() + counts.staying[0]
     inside = _above_floors(counts.inside * _ALLOWED)
     return Learnt(inside, counts.entering / from_e, counts.staying / from_e, normalised(counts.words))
 
 
 def _above_floors(counts: np.ndarray) -> np.ndarray:
-    """The likeliest moves that keep the floors: those below are held there, and the rest share what is left."""
+    """Return the maximum-likelihood transition probabilities that respect `_FLOORS`.
+
+    Those that would fall below their floor are fixed at it, and the others share the remaining probability.
+    """
     held = np.zeros(counts.shape, bool)
     while True:
         free = counts * ~held

@@ -1,4 +1,4 @@
-"""General models of positive and negative words, and which words are sentiment words (Mei et al. 2007, section 3.3)."""
+"""TSM's priors: general-purpose models of positive and negative words (Mei et al. 2007, section 3.3)."""
 
 from functools import cache
 from importlib.resources import files
@@ -16,20 +16,25 @@ from sentivar_spark.text.vocabulary import WordList
 
 
 def is_sentiment_word(words: pa.Array) -> np.ndarray:
+    """Return whether each word is positive or negative, according to the learnt priors or the lexicon."""
     return _weights(words).sum(axis=(0, 1)) > 0
 
 
 def sentiment_priors(words: pa.Array, frequencies: np.ndarray) -> np.ndarray:
-    """The positive and the negative prior, over a corpus's words.
+    """Return the positive and the negative prior over a corpus's words, with shape (2, words).
 
-    Half is learnt from tweets. The lexicon gives the other half, which has the words of other fields.
+    Half of each prior is learnt from tweets. The other half, which covers the words of other domains, is the lexicon's
+    strengths weighted by the words' `frequencies`.
     """
     learnt, strengths = _weights(words)
     return normalised(normalised(learnt * (frequencies > 0)) + normalised(strengths * frequencies))
 
 
 def _weights(words: pa.Array) -> np.ndarray:
-    """(Learnt, lexicon) × (positive, negative) × word. A negated word has the other sentiment's."""
+    """Return the words' weights, with shape (2, 2, words): learnt or from the lexicon, then positive or negative.
+
+    A negated word, such as `not good`, has the plain word's positive and negative weights swapped.
+    """
     plain = pc.replace_substring_regex(pc.utf8_lower(words), f"^({NOT})?#?", "")
     stems, probabilities = _learnt()
     strengths = valences(plain)
@@ -39,7 +44,7 @@ def _weights(words: pa.Array) -> np.ndarray:
 
 @cache
 def _learnt() -> tuple[WordList, np.ndarray]:
-    """The stems, and their probabilities with a last column of zeros for any other word."""
+    """Return the stems of `priors.csv` and their probabilities. A last column of zeros serves unknown words."""
     with files(__package__).joinpath("priors.csv").open("rb") as file:
         table = csv.read_csv(file)
     probabilities = [np.append(table[sentiment], 0) for sentiment in ("positive", "negative")]

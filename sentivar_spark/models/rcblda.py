@@ -13,7 +13,7 @@ from sentivar_spark.text.vocabulary import TokenLists, encode_collections, post_
 
 @dataclass
 class RCBLDA:
-    """Associates each foreground post with one of the given candidates, or with the background."""
+    """RCB-LDA associates each foreground post with one of the given candidates, or with the background."""
 
     foreground_topics: int = 20
     background_topics: int = 20
@@ -22,6 +22,7 @@ class RCBLDA:
     hyperparameters: Hyperparameters = field(default_factory=Hyperparameters)
 
     def fit(self, foreground: TokenLists, background: TokenLists, candidates: TokenLists) -> Self:
+        """Fit the model on three collections of texts, in which each text is a list of tokens."""
         vocabulary, corpora = encode_collections(foreground, background, candidates)
         return self.fit_encoded(corpora[0], corpora[1], corpora[2], vocabulary)
 
@@ -33,10 +34,11 @@ class RCBLDA:
         vocabulary: list[str],
         start: np.ndarray | None = None,
     ) -> Self:
-        """Fit on numbered words. `start` gives each foreground token its first candidate, or -1 for none.
+        """Fit the model on corpora whose words are indices into `vocabulary`.
 
-        A few words of a candidate's own can't hold it against thousands of others, so each candidate starts in a topic
-        of its own, and by default so do the foreground's uses of the words that no other candidate has.
+        `start` gives each foreground token its initial candidate, or -1 for the background. From a random start,
+        thousands of foreground tokens would pull a candidate away from its own few words. So each candidate starts in
+        its own topic, and by default so do the foreground's tokens of the words that only that candidate has.
         """
         if size(candidates) == 0:
             raise ValueError("RCB-LDA needs at least one candidate.")
@@ -65,7 +67,7 @@ class RCBLDA:
         return self
 
     def sweep(self) -> None:
-        """Redraw every token once."""
+        """Redraw every token's topic, and every foreground token's candidate, once."""
         chain = self.chain
         chain.sweep_background()
         shared = (self.candidate_counts, chain.counts, chain.priors)
@@ -74,27 +76,27 @@ class RCBLDA:
 
     @property
     def associated_tokens(self) -> np.ndarray:
-        """R, foreground post × candidate."""
+        """The number R of each post's tokens that each candidate has, with shape (foreground posts, candidates)."""
         return self._count_associated(post_of_token(self.foreground), size(self.foreground))
 
     @property
     def associated_words(self) -> np.ndarray:
-        """The foreground's tokens of each word that are associated with each candidate, word × candidate."""
+        """The number of each word's foreground tokens that each candidate has, with shape (words, candidates)."""
         return self._count_associated(self.foreground.words, len(self.vocabulary))
 
     @property
     def candidate_shares(self) -> np.ndarray:
-        """γ of equation 8, foreground post × candidate."""
+        """Each post's distribution over candidates, γ of equation 8, with shape (foreground posts, candidates)."""
         return normalised(self.associated_tokens + self.hyperparameters.candidate)
 
     @property
     def foreground_share(self) -> np.ndarray:
-        """λ0 of equation 8, by foreground post."""
+        """The share of each foreground post that comes from the candidates, λ0 of equation 8."""
         side = self.hyperparameters.side
         return (self.associated_tokens.sum(axis=1) + side) / (np.diff(self.foreground.starts) + 2 * side)
 
     def associations(self, threshold: float = 0.5) -> np.ndarray:
-        """Each foreground post's candidate, or -1 for the background where its λ0 is not above `threshold`."""
+        """Return each foreground post's likeliest candidate, or -1 where its λ0 is not above `threshold`."""
         return np.where(self.foreground_share > threshold, self.candidate_shares.argmax(axis=1), -1)
 
     def _count_associated(self, row_of_token: np.ndarray, rows: int) -> np.ndarray:
@@ -105,7 +107,7 @@ class RCBLDA:
 
 
 def _sole_owners(candidates: Corpus, words: int) -> np.ndarray:
-    """By word: the one candidate that has it, or -1."""
+    """Return, for each word, the only candidate that contains it, or -1 if none or several do."""
     lowest, highest = np.full(words, size(candidates)), np.full(words, -1)
     np.minimum.at(lowest, candidates.words, post_of_token(candidates))
     np.maximum.at(highest, candidates.words, post_of_token(candidates))

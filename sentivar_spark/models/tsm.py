@@ -23,18 +23,18 @@ from sentivar_spark.text.vocabulary import Encoded, TokenLists, encode_collectio
 
 @dataclass
 class TSM:
-    """Finds the facets of a collection of posts, and how much of the talk about each is praise or blame."""
+    """TSM finds the facets of a collection of posts, and how much of the talk about each is positive or negative."""
 
-    facets: int = 8  # To discover. They come after the seeded ones.
-    steps: int = 60
+    facets: int = 8  # How many facets to discover. They are numbered after the seeded ones.
+    steps: int = 60  # EM steps
     seed: int = 0
     background_weight: float = 0.7  # λB
     prior_strength: float = 10.0  # μP and μN, as multiples of the corpus's number of tokens
-    seed_strength: float = 10.0  # μj, as a multiple of the tokens of the facet's seeds
+    seed_strength: float = 10.0  # μj, as a multiple of the number of tokens of the facet's seed or anchor words
     decay: float = 1.0  # Each μ is multiplied by this after each step.
 
     def fit(self, posts: TokenLists, seeds: TokenLists = ()) -> Self:
-        """`seeds` has the words of each facet that is known beforehand."""
+        """Fit the model on posts that are lists of tokens. `seeds` lists the words of each facet known beforehand."""
         vocabulary, (corpus, given) = encode_collections(posts, seeds)
         words = pa.array(vocabulary, pa.large_string())
         feels = is_sentiment_word(words)
@@ -45,7 +45,10 @@ class TSM:
     def fit_encoded(
         self, corpus: Corpus, vocabulary: list[str], seeds: Sequence[np.ndarray] = (), interest: np.ndarray | float = 1
     ) -> Self:
-        """Fit on numbered words. `interest` is how well each word would name a discovered facet."""
+        """Fit the model on a corpus and seeds whose words are indices into `vocabulary`.
+
+        `interest` scores each word by how well it would name a discovered facet.
+        """
         self.count = len(seeds) + self.facets
         if self.facets < 0 or self.count < 1 or not (0 < self.background_weight < 1 and 0 < self.decay <= 1):
             raise ValueError("TSM needs at least one facet, and a background weight and a decay between 0 and 1.")
@@ -57,7 +60,7 @@ class TSM:
         for group in seeds:
             seeded[group] = True
         sentiments = sentiment_priors(words, self.background_words * ~seeded)
-        # EM keeps a zero at zero, so no facet ever takes up a sentiment word, or another's anchor.
+        # EM keeps a zero at zero, so no facet ever gains a sentiment word, or another facet's anchor.
         is_open = ~is_sentiment_word(words) & ~seeded
         self.anchors = [*seeds, *find_anchors(corpus, is_open * interest, list(seeds), self.facets)]
 
@@ -70,13 +73,17 @@ class TSM:
         facets = (normalised(starts_in.T @ has) + normalised(noise) / 10) * (is_open & ~anchored.any(axis=0))
         facets += normalised(anchored * uses)
         strengths = np.vstack([self.seed_strength * anchored * uses, self.prior_strength * uses.sum() * sentiments])
-        # A post is on the facets whose anchors it has or, with none, on those for which no anchors were found.
+        # A post starts on the facets whose anchors it contains. If it has none, it starts on those without anchors.
         is_spare = np.outer(~starts_in.any(axis=1), np.arange(self.count) >= len(self.anchors))
         weights = np.c_[starts_in | is_spare, np.full((size(corpus), 2), 0.5)]
         return self.estimate(normalised(weights), np.vstack([normalised(facets), sentiments]), strengths)
 
     def estimate(self, weights: np.ndarray, models: np.ndarray, pseudo_counts: np.ndarray) -> Self:
-        """Run EM from the posts' weights and the word models, both for the facets and then the two sentiments."""
+        """Run EM from the given mixing weights and word models.
+
+        `weights` has shape (posts, components), and the other two have shape (components, words). The components are
+        the facets, then the positive and the negative model.
+        """
         background = self.background_words * self.background_weight / (1 - self.background_weight)
         self.pseudo_counts = _columns(pseudo_counts)
         self.mixture = Mixture(
@@ -87,7 +94,7 @@ class TSM:
         return self
 
     def step(self) -> float:
-        """One EM step. Gives the log posterior, up to a constant, that the parameters had before it."""
+        """Run one EM step, and return the log posterior, up to a constant, that the parameters had before it."""
         prior = self.pseudo_counts.take(self._priors) @ np.log(self.mixture.words.take(self._priors), dtype=float)
         vectors = tuple(range(0, self.pseudo_counts.shape[1], WIDTH))
         likelihood = em_step(self.corpus, self.mixture, self.pseudo_counts, self.strength, vectors)
@@ -97,31 +104,34 @@ class TSM:
 
     @property
     def facet_words(self) -> np.ndarray:
-        """θj, facet × word of `vocabulary`."""
+        """The facets' probabilities θj of each word of `vocabulary`, with shape (facets, words)."""
         return self.mixture.words[:, : self.count].T
 
     @property
     def sentiment_words(self) -> np.ndarray:
-        """θP and θN, 2 × word of `vocabulary`."""
+        """The positive and the negative model, θP and θN, over `vocabulary`, with shape (2, words)."""
         return self.mixture.words[:, self.count : self.count + 2].T
 
     @property
     def post_facets(self) -> np.ndarray:
-        """π, post × facet. It is all zeros for a post with no facet word."""
+        """Each post's distribution π over facets, with shape (posts, facets). It is zero for a post on no facet."""
         return normalised(self.mixture.posts[:, : self.count])
 
     @property
     def facet_sentiments(self) -> np.ndarray:
-        """S(j, P) and S(j, N) of section 3.5, facet × 2."""
+        """Each facet's positive and negative coverage, S(j, P) and S(j, N) of section 3.5, with shape (facets, 2)."""
         return normalised(self.post_facets.T) @ self.mixture.posts[:, self.count : self.count + 2]
 
     def top_words(self, count: int = 10) -> list[list[str]]:
-        """The likeliest words of each facet."""
+        """Return the `count` most probable words of each facet."""
         return top_words(self.facet_words, self.vocabulary, count)
 
 
 def _columns(rows: np.ndarray) -> np.ndarray:
-    """Components as the columns of an array that the kernel can read. Arrow's memory starts on a cache line."""
+    """Return `rows` transposed, as float32, and padded with zeros to whole vectors, which is the kernel's layout.
+
+    Arrow allocates the memory because it aligns its buffers to a cache line.
+    """
     shape = rows.shape[1], padded(len(rows))
     columns = np.frombuffer(pa.allocate_buffer(4 * shape[0] * shape[1]), np.float32).reshape(shape)
     columns[:, len(rows) :] = 0

@@ -11,21 +11,21 @@ from sentivar_spark.text.vocabulary import Encoded, WordList, post_of_token, siz
 
 @cache
 def word_valences() -> dict[str, int]:
-    """Each word's strength from -4 to 4: its raters' mean, rounded."""
+    """Return each word's valence, from -4 to 4, which is the mean rating in VADER's lexicon, rounded."""
     lines = files("vaderSentiment").joinpath("vader_lexicon.txt").read_text(encoding="utf-8").splitlines()
     rows = (line.split("\t") for line in lines)
-    # Numbers such as 143 are in it as pager codes.
+    # The lexicon rates numbers such as 143 as pager codes, which they seldom are in posts.
     return {word: round(float(mean)) for word, mean, *_ in rows if not word.isdigit()}
 
 
 def valences(words: pa.Array) -> np.ndarray:
-    """The words' strengths, with 0 for those that the lexicon lacks."""
+    """Return the valence of each word, or 0 if the lexicon lacks it."""
     known, strengths = _table()
     return strengths[known.places(words)]
 
 
 def final_scores(posts: Encoded) -> np.ndarray:
-    """Each post's strongest positive word plus its strongest negative one."""
+    """Return each post's score: the valence of its most positive word plus that of its most negative word."""
     by_token = valences(posts.vocabulary)[posts.corpus.words]
     highest, lowest = np.zeros((2, size(posts.corpus)), np.int64)
     np.maximum.at(highest, post_of_token(posts.corpus), by_token)
@@ -35,4 +35,5 @@ def final_scores(posts: Encoded) -> np.ndarray:
 
 @cache
 def _table() -> tuple[WordList, np.ndarray]:
+    """Return the lexicon's words and their valences. A last valence of 0 serves unknown words, whose index is -1."""
     return WordList(word_valences()), np.array([*word_valences().values(), 0])

@@ -1,4 +1,7 @@
-"""The Maximum Entropy classifier. The lexicon's scores and negation are among its features: it is the combiner too."""
+"""The Maximum Entropy (MaxEnt) classifier, a multinomial logistic regression on hashed features.
+
+Its features include the lexicon's valences and negation, so it also replaces Tan et al.'s rules for combining scorers.
+"""
 
 import numpy as np
 from scipy import sparse
@@ -9,31 +12,33 @@ from sentivar_spark.text.negation import signs
 from sentivar_spark.text.strings import hashes
 from sentivar_spark.text.vocabulary import Encoded, size
 
-SLOTS = 2**BITS
+SLOTS = 2**BITS  # The number of slots that features are hashed into
 
 
 def features(posts: Encoded) -> sparse.csr_array:
-    """Post × slot."""
+    """Return the posts' feature counts as a sparse matrix of shape (posts, SLOTS)."""
     slots, starts = _slots(posts)
     return sparse.csr_array((np.ones(len(slots), np.float32), slots, starts), (size(posts.corpus), SLOTS))
 
 
 def scores(posts: Encoded, weights: np.ndarray) -> np.ndarray:
-    """`features(posts) @ weights`, without the matrix."""
+    """Return `features(posts) @ weights`, without building the matrix."""
     return sum_weights(*_slots(posts), weights)
 
 
 def _slots(posts: Encoded) -> tuple[np.ndarray, np.ndarray]:
+    """Return all posts' feature slots in one flat array, and the offset at which each post's slots start."""
     vocabulary, corpus = posts
     slots = feature_slots(corpus, Words(hashes(vocabulary), valences(vocabulary), *signs(vocabulary)))
     return slots, PER_TOKEN * corpus.starts + PER_POST * np.arange(len(corpus.starts))
 
 
 def fit(rows: sparse.csr_array, targets: np.ndarray, penalty: float, offsets: np.ndarray | float = 0) -> np.ndarray:
-    """Weights, slot × sentiment, that minimise the cross-entropy plus `penalty` times half their squares.
+    """Return the weights, of shape (SLOTS, sentiments), that minimise the cross-entropy plus an L2 penalty.
 
-    `targets` is post × sentiment: a row holds the post's label, or probabilities of labels, times its weight.
-    The weights' scores are added to `offsets`.
+    The penalty is `penalty` times half the sum of the squared weights. `targets` has shape (posts, sentiments): a row
+    is the post's one-hot label, or its label probabilities, times its sample weight. `offsets` are fixed logits to
+    which the weights' scores are added.
     """
     from scipy.optimize import minimize  # Slow to import, and labelling doesn't need it.
     from scipy.special import log_softmax

@@ -1,4 +1,4 @@
-"""Fitted models as bytes. Unlike a pickle, reading them runs no code, whoever can write to the cache."""
+"""Serialisation of fitted models. Unlike unpickling, loading runs no code, so a tampered cache can't run any."""
 
 import io
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ Packed = TypeVar("Packed")
 
 
 def pack(value: object) -> bytes:
+    """Return a value, which may contain NumPy arrays, as LZ4-compressed MessagePack."""
     stream = pa.BufferOutputStream()
     with pa.CompressedOutputStream(stream, "lz4") as compressed:
         compressed.write(msgspec.msgpack.encode(value, enc_hook=_plain))
@@ -18,11 +19,13 @@ def pack(value: object) -> bytes:
 
 
 def unpack(content: bytes, kind: type[Packed]) -> Packed:
+    """Return the value of type `kind` that `pack` turned into `content`."""
     plain = pa.CompressedInputStream(pa.BufferReader(content), "lz4").read()
     return msgspec.msgpack.decode(plain, type=kind, dec_hook=lambda _, array: np.load(io.BytesIO(array)))
 
 
 def _plain(value: Any) -> Any:
+    """Convert a NumPy scalar to a Python one, and an array to the bytes of a `.npy` file."""
     if isinstance(value, np.generic):
         return value.item()
     file = io.BytesIO()

@@ -1,4 +1,4 @@
-"""Removing old runs, and what no remaining run uses of the cache. docs/scheduling.md states the rule."""
+"""Removal of old runs, and of the cache entries that no remaining run uses. docs/scheduling.md states the rule."""
 
 import re
 import time
@@ -7,21 +7,23 @@ from sentivar_spark.store import names
 from sentivar_spark.store.runs import Output, Run
 from sentivar_spark.store.storage import File, Location, files_under
 
-ABANDONED = 2 * 86_400  # Seconds. Until then, an unfinished run may be going on elsewhere.
+ABANDONED = 2 * 86_400  # Seconds without a write. Until then, an unfinished run may still be running elsewhere.
 _FILES = "|".join(map(re.escape, names.PUBLISHED))
+# The files that Sentivar writes in a run's folder. Any other file there is the user's, and stays.
 _OF_RUN = re.compile(rf"{_FILES}|{names.SCRATCH}/.*|({names.TABLE})/{names.PART}|(({names.TABLE})/)?{names.DRAFT}")
 
 
 def prune(output: Output, keep: int) -> None:
-    # The cache is listed first: a run says what it uses before it writes it, so whatever is listed is spoken for.
+    """Remove abandoned runs, all but the last `keep` finished runs, and the cache entries that no other run uses."""
+    # List the cache before the runs. A run declares an entry before writing it, so a concurrent run's entries are safe.
     cached = _files_by_name(output.cache)
     runs = {
         folder.name: _files_by_name(folder) for folder in output.runs.children() if re.fullmatch(names.RUN, folder.name)
     }
     unfinished = {id for id, files in runs.items() if any(name.startswith(names.SCRATCH) for name in files)}
     stopped = {id for id in unfinished if all(map(_is_abandoned, runs[id].values()))}
-    abandoned = {id for id in stopped if names.SUMMARY not in runs[id]}  # The rest were killed as they published.
-    # A run with no list of what it uses is from a Sentivar that promised never to prune.
+    abandoned = {id for id in stopped if names.SUMMARY not in runs[id]}  # The others were killed while publishing.
+    # A run with no list of cache entries was made by an older Sentivar, which promised never to prune it.
     finished = [
         id for id, files in runs.items() if names.USES in files and id not in unfinished - (stopped - abandoned)
     ]
@@ -40,7 +42,7 @@ def prune(output: Output, keep: int) -> None:
 
 
 def _remove_run(run: Run, files: dict[str, File]) -> None:
-    """Its list of uses goes last, so that pruning that is cut short is taken up again."""
+    """Remove a run's files. Its list of cache entries goes last, so that interrupted pruning resumes next time."""
     for name, file in files.items():
         if _OF_RUN.fullmatch(name):
             file.location.remove()
@@ -53,6 +55,7 @@ def _remove_run(run: Run, files: dict[str, File]) -> None:
 
 
 def _files_by_name(folder: Location) -> dict[str, File]:
+    """Return all files below a folder, including hidden ones, keyed by their relative paths."""
     try:
         return {file.location.path[len(folder.path) + 1 :]: file for file in files_under(folder, hidden=True)}
     except FileNotFoundError:  # Another run removed a part of it meanwhile.

@@ -1,4 +1,4 @@
-"""Listing, reading and writing, on the driver and inside tasks alike. A URI needs no Hadoop connector."""
+"""File access through PyArrow, which works on the driver and in tasks alike, and needs no Hadoop connector."""
 
 import fnmatch
 import os.path
@@ -16,21 +16,22 @@ from pyarrow import fs
 
 from sentivar_spark.errors import UsageError, without_secrets
 
-BATCH = 10_000
+BATCH = 10_000  # Rows in each batch that is read from Parquet
 _URI = re.compile(r"(?s)(.*?://)([^/?]*)(.*?)(\?\w+=[^?]*)?")  # A `?` is a wildcard unless options follow it.
 _WILDCARD = re.compile(r"[*?[]")
 
 
 @dataclass(frozen=True)
 class Location:
-    """A file or a folder, local or not."""
+    """A location is the path of a file or a folder, on local or remote storage."""
 
     filesystem: fs.FileSystem = field(compare=False)
     path: str
-    root: str = ""  # What a URI has in front of the path.
+    root: str = ""  # The part of the URI before the path, such as `s3://`. It is empty for local paths.
 
     @classmethod
     def of(cls, path: str) -> "Location":
+        """Return the location of a local path or a URI."""
         if "://" not in path:
             return cls(fs.LocalFileSystem(), os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
         scheme, host, inner, options = _URI.fullmatch(path).groups("")  # type: ignore[union-attr]
@@ -50,7 +51,7 @@ class Location:
         return self.root + self.path
 
     def at(self, path: str) -> "Location":
-        """Another place on the same storage."""
+        """Return the location of another path on the same storage."""
         return Location(self.filesystem, path, self.root)
 
     @property
@@ -68,7 +69,7 @@ class Location:
         return self.filesystem.get_file_info(self.path).is_file
 
     def children(self) -> list["Location"]:
-        """What lies in this folder, less hidden things. A folder that isn't there is empty."""
+        """Return this folder's entries in order of name, except hidden ones. A missing folder has none."""
         listing = self.filesystem.get_file_info(fs.FileSelector(self.path, allow_not_found=True))
         return [self / name for name in sorted(info.base_name for info in listing) if not name.startswith(".")]
 
@@ -81,7 +82,7 @@ class Location:
 
     @contextmanager
     def replace(self) -> Iterator[pa.NativeFile]:
-        """A stream that takes this file's place only once it is whole."""
+        """Open a stream that writes to a draft file, which replaces this file only once it is complete."""
         self.filesystem.create_dir(self.parent.path)
         draft = (self.parent / f".{uuid.uuid4().hex}.draft").path
         try:
@@ -99,6 +100,7 @@ class Location:
 
     @contextmanager
     def parquet_writer(self, schema: pa.Schema) -> Iterator[Callable[[pa.RecordBatch], None]]:
+        """Yield a function that appends a batch to this Parquet file. The file appears only once it is complete."""
         with self.replace() as stream, pq.ParquetWriter(stream, schema, compression="zstd") as writer:
             yield lambda batch: writer.write_batch(batch.select(schema.names).cast(schema)) if len(batch) else None
 
@@ -112,7 +114,7 @@ class Location:
             yield from pq.ParquetFile(raw).iter_batches(BATCH, columns=columns, use_threads=False)
 
     def remove(self) -> None:
-        """Remove a file, unless another run just has."""
+        """Remove this file. It is no error if it is gone, since another run may just have removed it."""
         with suppress(FileNotFoundError):
             self.filesystem.delete_file(self.path)
 
@@ -122,19 +124,22 @@ class Location:
 
 
 class File(NamedTuple):
+    """This records a file's size and modification time as they were when it was listed."""
+
     location: Location
-    size: int
-    modified: int
+    size: int  # Bytes
+    modified: int  # Nanoseconds since 1970, or 0 if the storage doesn't say
 
 
 def list_files(pattern: str) -> list[File]:
-    """The files that a file, folder or glob stands for. Folders are searched all the way down."""
+    """Return the files that a path, URI or glob stands for. Folders are searched recursively."""
     start = Location.of(pattern)
     return [file for match in _matches(start) for file in files_under(match)]
 
 
 def _matches(pattern: Location) -> list[Location]:
-    if pattern.exists():  # A real name wins, even one with brackets in it.
+    """Return the files and folders that match a glob."""
+    if pattern.exists():  # An existing name is taken literally, even if it contains wildcard characters.
         return [pattern]
     if not _WILDCARD.search(pattern.path):
         return []
@@ -149,6 +154,7 @@ def _folders_under(folder: Location) -> list[Location]:
 
 
 def files_under(place: Location, hidden: bool = False) -> list[File]:
+    """Return the file at `place`, or all files below it in order of path. Hidden ones count only with `hidden`."""
     selection = [place.path] if place.is_file() else fs.FileSelector(place.path, recursive=True, allow_not_found=True)
     found = sorted(place.filesystem.get_file_info(selection), key=lambda info: info.path)
     wanted = (info for info in found if info.is_file and (hidden or "/." not in info.path[len(place.path) :]))

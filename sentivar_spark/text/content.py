@@ -1,4 +1,4 @@
-"""The words that say what a post is about, as the topic models take them."""
+"""Content words, which say what a post is about, stemmed and numbered for the topic models."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
@@ -16,10 +16,12 @@ from sentivar_spark.text.strings import hashes, matches
 from sentivar_spark.text.tokens import split
 from sentivar_spark.text.vocabulary import Encoded, WordList, incidence, renumber, size
 
-OPENING_WORDS = 12
+OPENING_WORDS = 12  # Posts are copies of each other if this many of their first words agree.
 
 
 class Vocabulary(NamedTuple):
+    """A vocabulary lists the stems that a model is fitted on, and a spelling of each for display."""
+
     stems: list[str]
     spellings: list[str]  # The commonest way in which each stem was written.
 
@@ -27,7 +29,10 @@ class Vocabulary(NamedTuple):
 def learn_vocabulary(
     tokens: pa.Array, fewest_posts: int = 2, copies: np.ndarray | None = None
 ) -> tuple[Vocabulary, Corpus]:
-    """The content words that these posts share, and the posts in those words. Each stands for its `copies`."""
+    """Return the content stems that occur in at least `fewest_posts` posts, and the posts encoded with them.
+
+    If `copies` is given, each post counts that many times.
+    """
     posts = split(tokens)
     return shared_stems(posts, content_stems(posts.vocabulary), copies, fewest_posts)
 
@@ -35,7 +40,11 @@ def learn_vocabulary(
 def shared_stems(
     posts: Encoded, stems: pa.Array, copies: np.ndarray | None = None, fewest_posts: int = 2, always: Sequence[str] = ()
 ) -> tuple[Vocabulary, Corpus]:
-    """The like, given each word's stem or null. Some stems are `always` in it, even if no post has them."""
+    """Return the stems that occur in at least `fewest_posts` posts, and the posts encoded with them.
+
+    `stems` has the stem of each word of `posts`, or null to drop the word. If `copies` is given, each post counts that
+    many times. The stems in `always` are kept even if no post has them.
+    """
     more, corpus = pa.array(always, pa.string()), posts.corpus
     words = pa.concat_arrays([posts.vocabulary, more.cast(posts.vocabulary.type)])
     stems = pa.concat_arrays([stems, more]).dictionary_encode()
@@ -55,32 +64,36 @@ def shared_stems(
 
 
 def in_vocabulary(tokens: pa.Array, stems: list[str]) -> Corpus:
-    """Posts in the words of a vocabulary that was learnt from others."""
+    """Encode posts with a vocabulary of stems that was learnt from other posts, dropping any other words."""
     words, corpus = split(tokens)
     return renumber(corpus, WordList(stems).places(content_stems(words).fill_null("")))
 
 
 def copy_keys(tokens: pa.Array) -> np.ndarray:
-    """A number that retweets and near-copies share: the hash of the opening words, less names, numbers and marks."""
+    """Return a key for each post that its retweets and near-copies share.
+
+    The key is a hash of the post's opening words, without a leading `rt`, @names, numbers, emoji or punctuation.
+    """
     words = pc.replace_substring_regex(tokens, r"^ rt\b| [^\pL#][^ ]*", "")
     opening = pc.list_slice(pc.split_pattern(words, " "), 0, OPENING_WORDS + 1)
     return hashes(pc.binary_join(opening, pa.scalar(" ", words.type)))
 
 
 def content_stems(words: pa.Array) -> pa.Array:
-    """Each word's stem, the same for its `#tag`. It is null for stop words, slang, numbers, emoji and marks."""
+    """Return each word's stem, ignoring a leading `#`, or null for a stop word, slang, number, emoji or punctuation."""
     bare = pc.utf8_ltrim(words, "#")
     content = matches(bare, r"^(@.|\pL.|\d+\pL\pL\pL|\d[a-z]s?$)") & ~_stop_words().has(bare)
     return pc.if_else(content, stem(bare), None)
 
 
 def stem(words: pa.Array) -> pa.Array:
+    """Return each word's Snowball stem."""
     return pa.array(list(map(_stemmer(), words.to_pylist())), pa.string())
 
 
 @cache
 def _stemmer() -> Callable[[str], str]:
-    """The same words come up in fit after fit."""
+    """Return an English stemmer with a cache, since the same words recur in every fit."""
     return lru_cache(2**18)(Stemmer.Stemmer("english", 0).stemWord)
 
 

@@ -1,4 +1,4 @@
-"""Which words a negation reaches: the next few, up to a pause."""
+"""The scope of negations. A negation applies to the next few tokens, but not beyond a pause such as `.` or `but`."""
 
 from functools import cache
 
@@ -11,19 +11,22 @@ from sentivar_kernels.corpus import Corpus
 from sentivar_kernels.features import negated_tokens
 from sentivar_spark.text.vocabulary import Encoded, WordList
 
-NOT = "not "
+NOT = "not "  # The prefix that marks a negated word
 _NEGATIONS = [*NEGATE, "no"]
 _PAUSES = [".", "!", "?", "but"]
 
 
 def signs(vocabulary: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """Whether each word negates, and whether it is a pause."""
+    """Return two masks over the vocabulary: which words are negations, and which are pauses."""
     sign = _signs().places(vocabulary)
     return sign >= len(_PAUSES), (sign >= 0) & (sign < len(_PAUSES))
 
 
 def mark_negated(posts: Encoded, wanted: np.ndarray) -> Encoded:
-    """Where a negation reaches a `wanted` word, `good` becomes the new word `not good`."""
+    """Return the posts with negated tokens replaced by new words, so that `good` becomes `not good`.
+
+    Only the words in `wanted`, a mask over the vocabulary, are replaced.
+    """
     vocabulary, corpus = posts
     negated = negated_tokens(corpus, *signs(vocabulary)) & wanted[corpus.words]
     plain, numbers = np.unique(corpus.words[negated], return_inverse=True)

@@ -1,4 +1,4 @@
-"""The one plain form of a text, in which keywords are matched and tokens are found."""
+"""The normal form of a text, which both keyword matching and tokenising work on."""
 
 import unicodedata
 
@@ -13,10 +13,10 @@ _MARK_BYTES = (0xCC, 0xCD, 0xE1, 0xE3)  # In UTF-8, combining accents, Hangul le
 
 
 def normalise(texts: pa.Array) -> pa.Array:
-    """Lower case, with composed accents, no entities and no URLs. A missing text becomes an empty one."""
+    """Return the texts in lower case and NFC, with entities decoded and URLs blanked. A null becomes an empty text."""
     texts = texts.cast(pa.large_string()).fill_null("")
     texts = pc.replace_substring(texts, "&amp;", "&")
-    # Both of these steps are slow, and few texts need them.
+    # Decoding entities and composing accents are slow, so only the few texts that may need them are processed.
     rare = matches(texts, r"&#?\w+;") | strings_with(*buffers(texts), _MARK_BYTES)
     if rare.any():
         mended = [unicodedata.normalize("NFC", unescape(text)) for text in texts.filter(rare).to_pylist()]
@@ -25,5 +25,6 @@ def normalise(texts: pa.Array) -> pa.Array:
 
 
 def without_links(texts: pa.Array) -> pa.Array:
+    """Return the lower-case texts with each link overwritten by spaces."""
     data, offsets = buffers(texts)
     return from_buffers(blank_links(data, offsets), offsets)

@@ -1,4 +1,4 @@
-"""How well a text would serve as an example."""
+"""A score for how well a text would serve as a quoted example."""
 
 import re
 
@@ -6,6 +6,6 @@ _CLUTTER = re.compile(r"[#@$]\w+|https?://|pic\.twitter|…")
 
 
 def readability(text: str) -> float:
-    """It is 1 for ten to twenty-five plain words, and less for fewer, for more, and for tags and links."""
+    """Return 1 for a text of 10 to 25 plain words, and less if it is shorter or longer or has tags or links."""
     length, clutter = len(text.split()), len(_CLUTTER.findall(text))
     return min((length - clutter) / 10, 1, (25 / max(length, 1)) ** 0.5) / (1 + 0.15 * clutter)

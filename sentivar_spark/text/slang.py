@@ -1,4 +1,4 @@
-"""Slang and emoji in standard words (Tan et al. 2014, section 3.1)."""
+"""Translation of slang and emoji into standard words (Tan et al. 2014, section 3.1)."""
 
 from functools import cache
 from importlib.resources import files
@@ -12,7 +12,7 @@ from sentivar_spark.text.vocabulary import Encoded, WordList, encode
 
 @cache
 def translations() -> tuple[WordList, Encoded]:
-    """The slang, and each one's standard words."""
+    """Return the slang terms of `slang.txt`, and a corpus whose post `n` is the translation of term `n`."""
     standard: dict[str, list[str]] = {}
     for line in files(__package__).joinpath("slang.txt").read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):
@@ -22,10 +22,10 @@ def translations() -> tuple[WordList, Encoded]:
 
 
 def translate(posts: Encoded) -> Encoded:
-    """The posts with each piece of slang replaced by its standard words."""
+    """Return the posts with each slang term replaced by its standard words."""
     slang, meanings = translations()
     words, corpus = posts
-    # A word and each translation become the posts of one small corpus, from which every token takes its own.
+    # `forms` has a one-token post for each word, then a post for each translation. So one `take` expands every token.
     forms = Corpus(
         np.r_[np.arange(len(words), dtype=np.uint32), np.uint32(len(words)) + meanings.corpus.words],
         np.r_[np.arange(len(words)), len(words) + meanings.corpus.starts],

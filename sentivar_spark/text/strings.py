@@ -1,4 +1,4 @@
-"""Arrow string arrays, to and from the kernels."""
+"""Conversions between Arrow string arrays and the NumPy arrays that the kernels work on."""
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +8,7 @@ from sentivar_kernels.strings import hash_strings
 
 
 def buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """The bytes of a string array, and where each string starts in them."""
+    """Return a string array's UTF-8 bytes and the offsets of its strings in them, as read-only arrays."""
     strings = strings.cast(pa.large_string())
     _, offsets, data = strings.buffers()
     arrays = (
@@ -16,18 +16,20 @@ def buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset),
     )
     for array in arrays:
-        array.flags.writeable = False  # numba would compile a kernel once for each kind of array.
+        array.flags.writeable = False  # Otherwise numba compiles a kernel twice, for writable and read-only arrays.
     return arrays
 
 
 def from_buffers(data: np.ndarray, offsets: np.ndarray) -> pa.Array:
+    """Return the string array with these bytes and offsets. It is the inverse of `buffers`."""
     return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(data))
 
 
 def hashes(strings: pa.Array) -> np.ndarray:
-    """A 64-bit number for each string, the same on every machine."""
+    """Return a 64-bit hash of each string, which is the same on every machine."""
     return hash_strings(*buffers(strings))
 
 
 def matches(strings: pa.Array, pattern: str) -> np.ndarray:
+    """Return whether each string contains a match of the regular expression."""
     return pc.match_substring_regex(strings, pattern).to_numpy(zero_copy_only=False)

@@ -1,4 +1,4 @@
-"""Tokens. A post is tokenised once, and its tokens travel as one string with a space before each."""
+"""Tokenising. A post is tokenised once, and its tokens are stored as one string with a space before each."""
 
 from functools import cache
 
@@ -11,7 +11,7 @@ from sentivar_spark.text.normalise import normalise
 from sentivar_spark.text.strings import buffers, from_buffers, matches
 from sentivar_spark.text.vocabulary import Encoded
 
-_CODE_POINTS = 0x20000  # What lies above is rare Han characters and invisible tags.
+_CODE_POINTS = 0x20000  # Higher code points are rare Han characters and invisible tags, and aren't classified.
 _KINDS = {
     kernel.LETTER: r"[\pL\pM_]",
     kernel.DIGIT: r"\p{Nd}",
@@ -22,25 +22,26 @@ _KINDS = {
 
 
 def tokenise(texts: pa.Array) -> pa.Array:
-    """Each text's tokens: `Don’t go!! :-(` gives ` don't go ! :(`."""
+    """Return each text's tokens as one string. For example, `Don’t go!! :-(` gives ` don't go ! :(`."""
     return from_buffers(*kernel.tokenise(*buffers(normalise(texts)), _character_kinds()))
 
 
 def split(tokens: pa.Array) -> Encoded:
-    """Strings of tokens as numbered words."""
+    """Return the vocabulary and the corpus of the token strings that `tokenise` made."""
     corpus, *vocabulary = number_tokens(*buffers(tokens))
     return Encoded(from_buffers(*vocabulary), corpus)
 
 
 def is_word(vocabulary: pa.Array) -> np.ndarray:
-    """Whether each token is a plain word: not a name, tag, number, emoji or mark."""
+    """Return whether each token is a plain word, and not an @name, hashtag, number, emoji or punctuation mark."""
     return matches(vocabulary, r"^[\pL\pM']+$")
 
 
 @cache
 def _character_kinds() -> np.ndarray:
+    """Return the tokeniser's lookup table, which gives the kind of each code point."""
     points = np.arange(_CODE_POINTS, dtype="<u4")
-    points[0xD800:0xE000] = 0
+    points[0xD800:0xE000] = 0  # Surrogates can't be decoded.
     characters = pa.array(list(points.tobytes().decode("utf-32-le")))
     kinds = np.full(_CODE_POINTS, kernel.OTHER, np.uint8)
     for kind, pattern in _KINDS.items():

@@ -1,4 +1,4 @@
-"""Which buckets of a curve make a variation. Each is judged by those before it, so no verdict is ever undone."""
+"""Detection of a curve's shifts. Each bucket is judged only by earlier ones, so new data never undoes a verdict."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,36 +8,39 @@ from scipy.special import stdtrit
 
 from sentivar_spark.tracking.baseline import Baseline, Curve
 
-FALSE_ALARMS = 0.005  # The share of calm buckets that may open a variation, over the three sentiments.
-FEWEST_POSTS = 20
-FEWEST_BUCKETS = 3
-SMALLEST_RISE, SMALLEST_DOUBTFUL_RISE = 0.03, 0.08
-RAISED, DOUBTFUL, BEYOND_SAMPLING = 2.0, 1.5, 3.0  # Standard errors
-REACH = 4  # In cycles: how old a baseline's buckets may be.
-PAPER_RISE = 1.5
+FALSE_ALARMS = 0.005  # The probability that a calm bucket starts a sure shift, over the three sentiments together
+FEWEST_POSTS = 20  # A bucket with fewer posts is ignored.
+FEWEST_BUCKETS = 3  # A baseline needs this many buckets.
+SMALLEST_RISE = 0.03  # The least rise in share that starts a sure shift
+SMALLEST_DOUBTFUL_RISE = 0.08  # The least rise in share that starts a doubtful shift
+RAISED = 2.0  # A sure shift continues while its buckets are this many standard errors above the baseline.
+DOUBTFUL = 1.5  # A doubtful shift must be this many standard errors above the baseline,
+BEYOND_SAMPLING = 3.0  # and this many if only sampling noise is counted.
+REACH = 4  # A bucket leaves the baseline once it is more than this many cycles old.
+PAPER_RISE = 1.5  # Tan et al.'s threshold on the ratio of a share to the previous bucket's
 
 
 class Shift(NamedTuple):
-    """Buckets are rows of the curve."""
+    """A shift is a rise in one sentiment's share. `before` and `during` list its windows' rows of the curve."""
 
     sentiment: int
     before: list[int]
     during: list[int]
-    margin: float | None = None  # Half of the 95% interval of the change in share.
+    margin: float | None = None  # Half the width of the 95% confidence interval of the change in share
     is_sure: bool = True
 
 
 def detect(curve: Curve) -> Iterator[Shift]:
-    """Runs of buckets in which a sentiment's share is above its baseline.
+    """Yield the runs of buckets in which a sentiment's share is above its baseline.
 
-    A sure run is rare in a calm curve, and is kept out of the baseline. A doubtful one is too large for sampling noise
-    but not for this curve's everyday swings, and counts as calm.
+    A sure shift is one that a calm curve would rarely show, and it is kept out of the baseline. A doubtful one is too
+    large for sampling noise but not for this curve's everyday swings, and its buckets still count as calm.
     """
     baseline = Baseline(curve)
     calm: list[int] = []
     former: list[int] = []  # The baseline that a lasting shift replaced. Going back to it is no event.
     shift: Shift | None = None
-    passed: set[int] = set()
+    passed: set[int] = set()  # The buckets of the shifts that have been yielded
 
     for bucket in np.flatnonzero(curve.posts >= FEWEST_POSTS).tolist():
         if shift and shift.is_sure and _goes_on(baseline, shift, bucket):
@@ -67,7 +70,10 @@ def detect(curve: Curve) -> Iterator[Shift]:
 
 
 def detect_as_paper(curve: Curve) -> Iterator[Shift]:
-    """Tan et al.'s section 4.1: the positive or negative share rises by half, and the background is twice as large."""
+    """Yield shifts by Tan et al.'s rule (section 4.1): the positive or negative share rises by more than half.
+
+    The window before a shift reaches back until it has twice as many posts of that sentiment as the shift has.
+    """
     shares = curve.counts / curve.posts[:, None]
     for sentiment in (0, 2):
         share, counts = shares[:, sentiment], curve.counts[:, sentiment]
@@ -80,16 +86,21 @@ def detect_as_paper(curve: Curve) -> Iterator[Shift]:
 
 
 def _recent(curve: Curve, buckets: list[int], now: int) -> list[int]:
+    """Return the last cycle's worth of `buckets`, without those that are too old for a baseline at bucket `now`."""
     return [at for at in buckets[-curve.cycle :] if curve.places[now] - curve.places[at] <= REACH * curve.cycle]
 
 
 def _measured(baseline: Baseline, shift: Shift) -> Shift:
+    """Return the shift with its margin filled in."""
     error = baseline.margin(shift.before, shift.during)[shift.sentiment]
     return shift._replace(margin=float(stdtrit(baseline.freedom, 0.975) * error))
 
 
 def _opened(baseline: Baseline, bucket: int, before: list[int]) -> Shift | None:
-    """A shift of this one bucket, under the sentiment that rose most of those that rose surely, or else doubtfully."""
+    """Return the one-bucket shift that this bucket makes against the buckets `before`, or None if it makes none.
+
+    Its sentiment is the one that rose most among those with a sure rise or, failing that, with a doubtful rise.
+    """
     if len(before) < FEWEST_BUCKETS:
         return None
     counts, posts = baseline.curve.counts, baseline.posts
@@ -106,17 +117,21 @@ def _opened(baseline: Baseline, bucket: int, before: list[int]) -> Shift | None:
 
 
 def _is_next(curve: Curve, shift: Shift, bucket: int) -> bool:
-    """One missing bucket doesn't end a shift. A whole cycle does, and makes its level the new baseline."""
+    """Return whether a bucket is near enough to extend a shift. One bucket may be missing in between.
+
+    A shift that has lasted a whole cycle can't be extended, since its level becomes the new baseline.
+    """
     return curve.places[bucket] - curve.places[shift.during[-1]] <= 2 and len(shift.during) < curve.cycle
 
 
 def _jumps(baseline: Baseline, shift: Shift, bucket: int) -> bool:
-    """Whether a new event comes on top of a shift that has lasted, and makes that shift its baseline."""
+    """Return whether a bucket is a sure rise in the same sentiment even when the shift itself is the baseline."""
     jump = _opened(baseline, bucket, shift.during)
     return jump is not None and jump.is_sure and jump.sentiment == shift.sentiment
 
 
 def _goes_on(baseline: Baseline, shift: Shift, bucket: int) -> bool:
+    """Return whether a bucket continues a sure shift: it is still raised, and starts no new sure shift."""
     other = _opened(baseline, bucket, shift.before)
     is_overtaken = other is not None and other.is_sure and other.sentiment != shift.sentiment
     is_raised = baseline.scores(bucket, shift.before)[shift.sentiment] > RAISED

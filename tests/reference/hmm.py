@@ -1,10 +1,11 @@
-"""The facets' HMM written out in full, for `hmmlearn`. State 0 is E, and then come each facet's four."""
+"""The facets' HMM as dense matrices for `hmmlearn`. State 0 is E, and each facet's four states follow."""
 
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 
 
 def dense_model(hmm):
+    """Return the `hmmlearn` model that is equivalent to one of Sentivar's HMMs."""
     (topics, shared), (inside, entering, staying, of_e) = hmm
     words, facets = topics.shape
     moves, emissions = np.zeros((1 + 4 * facets, 1 + 4 * facets)), np.zeros((1 + 4 * facets, words + 1))
@@ -25,5 +26,5 @@ def dense_model(hmm):
 
 
 def one_sequence(corpus, boundary):
-    """All posts in a row, with the boundary before each and after the last."""
+    """Return all posts as one sequence, with the boundary symbol before each post and after the last."""
     return np.insert(corpus.words.astype(int), corpus.starts, boundary)[:, None]

@@ -1,4 +1,4 @@
-"""FB-LDA and RCB-LDA the slow way: the joint probability of every state of a tiny corpus (equations 1 and 3).
+"""Exact posteriors of FB-LDA and RCB-LDA, by enumerating every state of a tiny corpus (equations 1 and 3).
 
 A foreground token's state is ("background", topic), ("foreground", topic) or (candidate, topic).
 """
@@ -8,26 +8,28 @@ from math import exp, lgamma
 
 
 def log_polya(draws, categories, prior):
-    """The probability of a sequence of draws, with its Dirichlet-distributed shares integrated out."""
+    """Return the log probability of a sequence of categorical draws, with their Dirichlet prior integrated out."""
     by_category = sum(lgamma(draws.count(value) + prior) - lgamma(prior) for value in set(draws))
     return by_category + lgamma(categories * prior) - lgamma(categories * prior + len(draws))
 
 
 def log_words(uses, words, prior):
-    """`uses` are pairs of a topic and a word."""
+    """Return the log probability of the words given their topics. `uses` has a (topic, word) pair for each token."""
     return sum(log_polya([word for used, word in uses if used == topic], words, prior) for topic in dict(uses))
 
 
 def every_state(posts, options):
+    """Return an iterator over all ways to give each token of the posts one of `options`."""
     return product(*(product(options, repeat=len(post)) for post in posts))
 
 
 def pairs(states, posts):
+    """Return a (state, word) pair for each token of the posts."""
     return [pair for state, post in zip(states, posts, strict=True) for pair in zip(state, post, strict=True)]
 
 
 def log_background(foreground, in_foreground, background, in_background, topics, words, priors):
-    """The factors that both models have: the sides, and all that belongs to the background topics."""
+    """Return the log of the factors that both models share: the choice of sides, and the background topics."""
     total = 0
     for state in in_foreground:
         total += log_polya([side == "background" for side, _ in state], 2, priors.side)
@@ -38,15 +40,18 @@ def log_background(foreground, in_foreground, background, in_background, topics,
 
 
 def foreground_uses(states, posts):
+    """Return a (topic, word) pair for each token that is in a foreground topic."""
     return [(topic, word) for (side, topic), word in pairs(states, posts) if side != "background"]
 
 
 def normalised(logarithms):
+    """Turn each state's log weight into its probability."""
     total = sum(map(exp, logarithms.values()))
     return {state: exp(value) / total for state, value in logarithms.items()}
 
 
 def fblda_posterior(foreground, background, topics, words, priors):
+    """Return FB-LDA's posterior probability of each (foreground, background) state, by equation 1."""
     options = [*product(["foreground"], range(topics[0])), *product(["background"], range(topics[1]))]
     joint = {}
     for state, in_background in product(every_state(foreground, options), every_state(background, range(topics[1]))):
@@ -60,6 +65,7 @@ def fblda_posterior(foreground, background, topics, words, priors):
 
 
 def rcblda_posterior(foreground, background, candidates, topics, words, priors):
+    """Return RCB-LDA's posterior probability of each (foreground, background, candidates) state, by equation 3."""
     options = [*product(range(len(candidates)), range(topics[0])), *product(["background"], range(topics[1]))]
     joint = {}
     for state, in_background, in_candidates in product(

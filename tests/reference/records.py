@@ -1,4 +1,4 @@
-"""Where records start, the slow way."""
+"""Slow, obvious versions of the kernels that find where records start."""
 
 import re
 
@@ -15,7 +15,7 @@ FIELD = re.compile(rb'"(?:[^"]|"")*+"(?![^,\r\n])|"(?:[^"\r\n]|"")*+(?:"[^,\r\n]
 
 
 def row_starts(data):
-    """A field is properly quoted, or badly quoted and on one line, or plain."""
+    """Return where CSV rows start. A field is properly quoted, or badly quoted and on one line, or unquoted."""
     starts, at = [], 0
     while (at := FIELD.match(data, at).end() + 1) <= len(data):
         if data[at - 1] in b"\r\n" and re.match(rb"[ \t,]*[^ \t,\r\n]", data[at:]):

@@ -1,4 +1,4 @@
-"""The text kernels the slow way."""
+"""Slow, obvious versions of the text kernels."""
 
 import re
 
@@ -48,7 +48,7 @@ def without_links(text):
 
 
 def pooled(post, responses):
-    """`post` is rows of `responses`."""
+    """Return each filter's maximum and mean activation over a post, which is a list of row numbers of `responses`."""
     padded = [0, *post, 0]
     windows = [sum(responses[padded[at + place], place] for place in range(3)) for at in range(len(post))]
     rectified = np.maximum(windows or [0 * responses[0, 0]], 0)
@@ -56,7 +56,7 @@ def pooled(post, responses):
 
 
 def features(words, valences, negations, pauses):
-    """A post's features, by name."""
+    """Return a post's MaxEnt features as readable tuples, without hashing them."""
     named, signed = [], []
     for at, word in enumerate(words):
         nearest = [earlier for earlier in words[max(at - 4, 0) : at] if earlier in negations or earlier in pauses]
@@ -75,7 +75,7 @@ def features(words, valences, negations, pauses):
 
 
 def mentions(plain, keyword):
-    """Whether a normalised text has a normalised keyword, by a regular expression."""
+    """Return whether a normalised text mentions a normalised keyword, using a regular expression."""
     words = (re.sub("['’]", "['’]", re.escape(word)) for word in keyword.removesuffix("*").split())
     left, right = (r"(?<!\w)" * keyword[0].isalnum(), r"(?!\w)" * keyword[-1].isalnum())
     return bool(re.search(left + r"\s+".join(words) + right, plain))

@@ -1,4 +1,4 @@
-"""One EM step of TSM the slow way, with one sentiment coverage for each post."""
+"""A slow, obvious version of TSM's EM step, with one sentiment coverage for each post."""
 
 from math import log
 
@@ -6,9 +6,10 @@ import numpy as np
 
 
 def em_step(posts, facet_weights, coverages, models, background, background_weight, pseudo_counts):
-    """`models` are the facets' word probabilities, then the positive and the negative model's.
+    """Run one EM step, and return the log likelihood before it and the new π, δ and word models.
 
-    `coverages` are δF, δP and δN. Gives the log likelihood, and the new π, δ and models.
+    `models` has each facet's word probabilities, then the positive and the negative model's. `coverages` has each
+    post's δF, δP and δN.
     """
     facets = facet_weights.shape[1]
     new_weights, new_coverages, new_models = 0 * facet_weights, 0 * coverages, pseudo_counts.copy()
