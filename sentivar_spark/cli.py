@@ -5,17 +5,19 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
 from sentivar_spark import settings
 from sentivar_spark.errors import RunError, SentivarError, without_secrets
-from sentivar_spark.report.printable import printable
-from sentivar_spark.report.sentences import plural
+from sentivar_spark.text.printable import plural, printable
 
-PIPED_PAUSE = 15  # Seconds between counts, where they can't overwrite one another
+if TYPE_CHECKING:
+    from sentivar_spark.schema.summary import Summary
+
+PIPED_PAUSE = 15  # The seconds between two counts of progress, when they go to a pipe and not to a terminal.
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -32,7 +34,7 @@ def main() -> None:
 
 
 def command(kind: type[settings.Settings]) -> Callable[[Callable[[settings.Settings], Iterable[str]]], click.Command]:
-    """Make a function from settings to lines of output into a command with an option for each setting."""
+    """Register a function as a command, with an option for each setting. The function returns the lines to print."""
 
     def register(function: Callable[[settings.Settings], Iterable[str]]) -> click.Command:
         def callback(config: str | None, **flags: Any) -> None:
@@ -69,14 +71,14 @@ def _option(field: msgspec.structs.FieldInfo) -> click.Option:
 
 
 class _Progress(logging.Handler):
-    """On a terminal a passing count is overwritten by the next line. Piped, there are plain lines, and fewer."""
+    """Prints progress. On a terminal the next line overwrites a running count, and in a pipe such counts are rarer."""
 
     printed = 0.0
 
     def emit(self, record: logging.LogRecord) -> None:
         line, is_passing = printable(record.getMessage()), getattr(record, "passing", False)
         if sys.stderr.isatty():
-            click.echo(f"\r\x1b[K{line}" + "\r" * is_passing, nl=not is_passing, err=True)
+            click.echo(f"\r\x1b[K{line}" + ("\r" if is_passing else "\n"), nl=False, err=True)
         elif not is_passing or time.monotonic() - self.printed > PIPED_PAUSE:
             self.printed = time.monotonic()
             click.echo(line, err=True)
@@ -96,9 +98,9 @@ def run(options: settings.RunSettings) -> Iterable[str]:
     sentivar run --input tweets/ --target obama=obama,barack --target apple --output out
     sentivar run --config conf/paper-study.toml --input snap/ --until 2009-07-31
     """
-    from sentivar_spark import pipeline
+    from sentivar_spark.workflows.run import run
 
-    return _findings(pipeline.run(options), options.output)
+    return _findings(run(options), options.output)
 
 
 @command(settings.FacetSettings)
@@ -109,9 +111,9 @@ def facets(options: settings.FacetSettings) -> Iterable[str]:
     sentivar facets --input reviews.csv --output aspects
     sentivar facets --input tweets/ --target iphone --facet battery=battery,charge --facet screen --output aspects
     """
-    from sentivar_spark import faceting
+    from sentivar_spark.workflows.facets import facets
 
-    return _findings(faceting.facets(options), options.output)
+    return _findings(facets(options), options.output)
 
 
 @command(settings.CompareSettings)
@@ -121,9 +123,9 @@ def compare(options: settings.CompareSettings) -> Iterable[str]:
     \b
     sentivar compare --foreground papers/2012 --background papers/2009 --output differences
     """
-    from sentivar_spark import comparison
+    from sentivar_spark.workflows.compare import compare
 
-    return _findings(comparison.compare(options), options.output)
+    return _findings(compare(options), options.output)
 
 
 @command(settings.ExportSettings)
@@ -133,7 +135,7 @@ def export(options: settings.ExportSettings) -> Iterable[str]:
     \b
     sentivar export --results out --variation 3f9c2a71d04e --reason 1 --output posts.csv
     """
-    from sentivar_spark.results import open_run
+    from sentivar_spark.api.results import open_run
 
     posts = open_run(options.results).export(options.output, options.variation, options.reason)
     return [f"Wrote {plural(posts, 'post')} to {without_secrets(options.output)}"]
@@ -147,9 +149,9 @@ def train(options: settings.TrainSettings) -> Iterable[str]:
     sentivar train --input reviews.csv --label-column stars --output reviews.npz
     """
     from sentivar_spark.report.terminal import scores
-    from sentivar_spark.sentiment import training
+    from sentivar_spark.workflows.train import train
 
-    return [*scores(training.train(options)), f"Model: {without_secrets(options.output)}"]
+    return [*scores(train(options)), f"Model: {without_secrets(options.output)}"]
 
 
 @command(settings.SplitSettings)
@@ -159,9 +161,9 @@ def split(options: settings.SplitSettings) -> Iterable[str]:
     \b
     sentivar split --input 'snap/*.txt.gz' --output snap-parts
     """
-    from sentivar_spark import splitting
+    from sentivar_spark.workflows.split import split
 
-    return [f"Wrote {plural(splitting.split(options), 'part')} to {without_secrets(options.output)}"]
+    return [f"Wrote {plural(split(options), 'part')} to {without_secrets(options.output)}"]
 
 
 @command(settings.DemoSettings)
@@ -171,13 +173,13 @@ def demo(options: settings.DemoSettings) -> Iterable[str]:
     \b
     sentivar demo --tweets 1000000 --output demo
     """
-    from sentivar_spark import pipeline
     from sentivar_spark.demo.tweets import write_demo
+    from sentivar_spark.workflows.run import run
 
-    return _findings(pipeline.run(write_demo(options)), options.output)
+    return _findings(run(write_demo(options)), options.output)
 
 
-def _findings(summary: dict[str, Any], output: str) -> Iterable[str]:
+def _findings(summary: "Summary", output: str) -> Iterable[str]:
     from sentivar_spark.report.terminal import findings
     from sentivar_spark.store.storage import Location
 

@@ -4,7 +4,7 @@ import re
 
 
 class SentivarError(Exception):
-    """Its message names the cause and the cure, and is shown without a stack trace. Unless a child, it is bad data."""
+    """A failure whose message names the cause and the cure. This class itself means that the input can't be used."""
 
     status = 3
 
@@ -22,5 +22,5 @@ class RunError(SentivarError):
 
 
 def without_secrets(text: str) -> str:
-    """The text, less the `key:secret@` of any URI in it."""
+    """Remove the `key:secret@` of any URI in the text."""
     return re.sub(r"(^|(?<=://))[^\s/:@]+:(?!//)[^\s@]*@", "", text)

@@ -13,7 +13,11 @@ import msgspec
 
 from sentivar_spark.errors import UsageError
 
-DISCOVERED, MOST_FACETS = 15, 200
+DISCOVERED = 15  # The number of facets that are looked for by default.
+MOST_FACETS = 200
+
+Bucket = Literal["hour", "day", "week"]
+Language = Literal["english", "any"]
 
 
 def _about(description: str, metavar: str | None = None, **limits: Any) -> msgspec.Meta:
@@ -30,9 +34,9 @@ _Seed = Annotated[int, _about("The same seed gives the same result.", "N", ge=0)
 
 
 class InputSettings(msgspec.Struct, frozen=True, kw_only=True):
-    """How files are read."""
+    """The settings for reading files."""
 
-    takes_times: ClassVar[bool] = False  # Where a file has them
+    takes_times: ClassVar[bool] = False  # Whether times are read from a file that has them, though none are needed.
     needs_labels: ClassVar[bool] = False
 
     text_column: Annotated[str | None, _about("The column with the text, if it has no usual name.", "NAME")] = None
@@ -41,6 +45,7 @@ class InputSettings(msgspec.Struct, frozen=True, kw_only=True):
     label_map: Annotated[
         tuple[str, ...], _about("What labels mean, as in negative=0. Repeatable.", "SENTIMENT=VALUE,...")
     ] = ()
+    carry: Annotated[tuple[str, ...], _about("A column of yours to keep in the tables. Repeatable.", "NAME")] = ()
     encoding: Annotated[str, _about("The files' text encoding.", "NAME")] = "utf-8"
     date_order: Annotated[
         Literal["day-first", "month-first", "year-first"] | None,
@@ -49,10 +54,7 @@ class InputSettings(msgspec.Struct, frozen=True, kw_only=True):
     timezone: Annotated[str, _about("The zone of the buckets, and of times that name none.", "ZONE")] = "UTC"
 
     def __post_init__(self) -> None:
-        try:
-            ZoneInfo(self.timezone)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise UsageError(f"{self.timezone!r} is not a time zone. Use a name such as Europe/London.") from None
+        check_timezone(self.timezone)
         try:
             codecs.getincrementaldecoder(self.encoding)
             "".encode(self.encoding)
@@ -65,7 +67,7 @@ class InputSettings(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class PublishSettings(InputSettings, frozen=True, kw_only=True):
-    """Where a result goes."""
+    """The settings of every command that publishes to an output folder."""
 
     output: _Output
     keep: Annotated[int, _about("How many runs the output folder keeps, at least 2.", "N", ge=2)] = 5
@@ -73,39 +75,29 @@ class PublishSettings(InputSettings, frozen=True, kw_only=True):
 
 
 class LabelSettings(PublishSettings, frozen=True, kw_only=True):
-    """Which posts are kept, and how they are labelled."""
+    """The settings that choose posts and label them."""
 
     input: _Paths
     target: _Targets = ()
     exclude: Annotated[
         tuple[str, ...], _about("Leave out a target's posts that say this: 'apple=apple pie'.", "NAME=KEYWORD,...")
     ] = ()
-    bucket: Annotated[Literal["hour", "day", "week"], _about("The step of the curves.")] = "day"
+    bucket: Annotated[Bucket, _about("The step of the curves.")] = "day"
     since: Annotated[date | None, _about("The first day to keep.", "YYYY-MM-DD")] = None
     until: Annotated[date | None, _about("The last day to keep.", "YYYY-MM-DD")] = None
     model: Annotated[str | None, _about("Label with a model that sentivar train made.", "FILE")] = None
     hf_model: Annotated[str | None, _about("Label with a Hugging Face text classifier.", "NAME|DIR")] = None
-    language: Annotated[Literal["english", "any"], _about("The posts that the model is given.")] = "english"
+    language: Annotated[Language, _about("The posts that the model is given.")] = "english"
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.since and self.until and self.since > self.until:
             raise UsageError(f"--since {self.since} is after --until {self.until}. Swap them.")
-        if sum(map(bool, (self.model, self.hf_model, self.label_column))) > 1:
-            raise UsageError("--model, --hf-model and --label-column each give the labels. Keep one of them.")
-
-    @property
-    def as_paper(self) -> bool:
-        return False
 
 
 class RunSettings(LabelSettings, frozen=True, kw_only=True):
     target: _Targets
     method: _Method = "default"
-
-    @property
-    def as_paper(self) -> bool:
-        return self.method == "paper"
 
     @property
     def needs_times(self) -> bool:
@@ -156,7 +148,7 @@ class SplitSettings(InputSettings, frozen=True, kw_only=True):
 class ExportSettings(msgspec.Struct, frozen=True, kw_only=True):
     results: Annotated[str, _about("The output folder of a run or a comparison.", "DIR")]
     output: Annotated[str, _about("The CSV file to write.", "FILE")]
-    variation: Annotated[str | None, _about("The variation's id. A comparison has none.", "ID")] = None
+    variation: Annotated[str | None, _about("The shift's id. A comparison has none.", "ID")] = None
     reason: Annotated[int, _about("The reason's place in its list.", "N", ge=1)] = 1
 
 
@@ -170,15 +162,14 @@ Settings = TypeVar("Settings", bound=msgspec.Struct)
 
 
 def load(kind: type[Settings], config: str | None, flags: Mapping[str, Any]) -> Settings:
-    """Settings from a TOML file and from flags, which beat it."""
+    """Return the settings that a TOML file and some flags give. A flag overrides the file."""
     fields = {field.name: field for field in msgspec.structs.fields(kind)}
     values = (_read(config) if config else {}) | {
         name: value for name, value in flags.items() if value not in (None, ())
     }
-    for name in values.keys() - fields.keys():
-        raise UsageError(
-            f"{'The call' if name in flags else config} has an unknown setting, {name!r}. {nearest(name, fields)}"
-        )
+    if unknown := next((name for name in values if name not in fields), None):
+        origin = "The call" if unknown in flags else config
+        raise UsageError(f"{origin} has an unknown setting, {unknown!r}. {nearest(unknown, fields)}")
     for name, field in fields.items():
         if field.required and values.get(name, []) in ([], ""):
             raise UsageError(f"No {name} was given. Add {flag(name)}, or set {name} in a --config file.")
@@ -193,8 +184,20 @@ def load(kind: type[Settings], config: str | None, flags: Mapping[str, Any]) -> 
         ) from None
 
 
+def check_timezone(name: str) -> None:
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise UsageError(f"{name!r} is not a time zone. Use a name such as Europe/London.") from None
+
+
+def check_choice(setting: str, value: str, choices: Iterable[str]) -> None:
+    if value not in choices:
+        raise UsageError(f"{value!r} is not a valid {setting}. {nearest(str(value), choices)}")
+
+
 def named_lists(entries: Iterable[str]) -> dict[str, list[str]]:
-    """`["a=b,c", "d"]` as `{"a": ["b", "c"], "d": ["d"]}`."""
+    """Parse entries such as `["a=b,c", "d"]` into `{"a": ["b", "c"], "d": ["d"]}`."""
     lists: dict[str, list[str]] = {}
     for entry in entries:
         name, named, values = entry.partition("=")
@@ -203,7 +206,7 @@ def named_lists(entries: Iterable[str]) -> dict[str, list[str]]:
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
-    """A sentence that suggests what was meant."""
+    """Return a sentence that suggests the known name that was meant, or else lists them all."""
     close = difflib.get_close_matches(name.lower(), list(known), n=1)
     return f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(known)}."
 
@@ -217,7 +220,7 @@ def about(field: msgspec.structs.FieldInfo) -> msgspec.Meta:
 
 
 def metavar(field: msgspec.structs.FieldInfo) -> str:
-    """What a setting's value looks like: its name for it, or the choices."""
+    """Return the placeholder for a setting's value in the help, such as `FILE` or `hour|day|week`."""
     return about(field).title or "|".join(re.findall(r"'([\w-]+)'", str(field.type.__origin__)))
 
 

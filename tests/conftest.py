@@ -1,10 +1,10 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from sentivar_spark import pipeline
 from sentivar_spark.demo.tweets import write_demo
-from sentivar_spark.session import spark_session
 from sentivar_spark.settings import DemoSettings
+from sentivar_spark.spark.session import spark_session
+from sentivar_spark.workflows.run import run
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -22,5 +22,5 @@ def spark():
 def demo(spark, tmp_path_factory):
     """The settings of a finished run of the demo."""
     options = write_demo(DemoSettings(output=str(tmp_path_factory.mktemp("demo")), tweets=120_000))
-    pipeline.run(options)
+    run(options)
     return options

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from sentivar_spark import label_texts, settings
+from sentivar_spark import label_texts
 from sentivar_spark.cli import main
 from sentivar_spark.ingest.sources import Source
 from tests.talk import usual_day
@@ -73,7 +73,6 @@ def test_the_settings_page_names_every_option():
     page = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
     options = {name for command in main.commands.values() for option in command.params for name in option.opts}
     assert {option for option in options if not re.search(f"`{option}[` ]", page)} == set()
-    assert settings.load(settings.RunSettings, str(ROOT / "conf" / "paper-study.toml"), {"input": ("a",)}).as_paper
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -9,8 +9,9 @@ import pandas as pd
 import pyarrow as pa
 
 from sentivar_kernels.features import CONSTANT
-from sentivar_spark.sentiment import SENTIMENTS, maxent
-from sentivar_spark.sentiment.labeller import prepare
+from sentivar_spark.schema.records import SENTIMENTS
+from sentivar_spark.sentiment import maxent
+from sentivar_spark.sentiment.classifiers import prepare
 from sentivar_spark.sentiment.models import Model
 from sentivar_spark.sentiment.training import Score
 from sentivar_spark.text.tokens import tokenise

@@ -13,8 +13,8 @@ import pyarrow as pa
 import torch
 import transformers
 
-from sentivar_spark.sentiment import SENTIMENTS
-from sentivar_spark.sentiment.labeller import prepare
+from sentivar_spark.schema.records import SENTIMENTS
+from sentivar_spark.sentiment.classifiers import prepare
 from sentivar_spark.sentiment.training import Score
 from sentivar_spark.text.english import dictionary
 from sentivar_spark.text.tokens import tokenise

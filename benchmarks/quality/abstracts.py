@@ -9,9 +9,9 @@ import tomotopy
 from scipy.special import entr
 
 from benchmarks.corpora import with_tokens
-from sentivar_spark.reasons.candidates import TOPICS, propose
-from sentivar_spark.reasons.evidence import Evidence
-from sentivar_spark.reasons.method import Method
+from sentivar_spark.stories.candidates import TOPICS, propose
+from sentivar_spark.stories.evidence import Evidence
+from sentivar_spark.stories.method import Method
 
 
 def entropy(data: Path) -> pd.DataFrame:

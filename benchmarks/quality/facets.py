@@ -11,12 +11,13 @@ from scipy.special import rel_entr
 from benchmarks.quality.labels import SIGNS
 from sentivar_spark.facets.fit import fit_facets
 from sentivar_spark.facets.seeds import parse_seeds
-from sentivar_spark.ingest.mentions import find_mentions
-from sentivar_spark.ingest.targets import EVERYTHING, parse_targets
 from sentivar_spark.models.chain import normalised
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.settings import DISCOVERED
+from sentivar_spark.text.english import is_any_language
+from sentivar_spark.text.mentions import find_mentions
 from sentivar_spark.text.normalise import normalise
+from sentivar_spark.text.targets import EVERYTHING, parse_targets
 from training.datasets import labelled
 from training.priors import POLARITIES, encode, learn
 
@@ -48,14 +49,14 @@ def net_sentiment(data: Path, name: str) -> pd.DataFrame:
     tweets = labelled(data, name)
     people = tweets["label"].map(SIGNS).groupby(tweets["topic"]).agg(["mean", "size"]).query("size >= 50")["mean"]
     topics, texts = sorted(set(tweets["topic"])), pa.array(tweets["text"])
-    labeller = Labeller((EVERYTHING,), any_language=True)
-    tokens, sentiments = labeller.label(texts, pa.repeat(EVERYTHING.name, len(texts)))
+    labeller = Labeller((EVERYTHING,), language_filter=is_any_language)
+    tokens, sentiments, _ = labeller.label(texts, pa.repeat(EVERYTHING.name, len(texts)))
     posts = tweets[["text"]].assign(target=EVERYTHING.name, tokens=tokens.to_pylist(), sentiment=sentiments)
 
     facets, scorer = fit_facets(posts, labeller, parse_seeds(topics), DISCOVERED, 0, 1)
     assert scorer
     counts = scorer.tally(posts, labeller).query(f"posts > 0 and facet < {len(topics)}")
-    mentions = find_mentions(normalise(texts), tuple(parse_targets(topic.lstrip("#@") for topic in topics)))
+    mentions = find_mentions(normalise(texts), parse_targets(topic.lstrip("#@") for topic in topics))
     holding = pd.DataFrame([(topic, SIGNS[sentiments[row]]) for row, own in mentions.items() for topic in own])
     nets = {
         "Sentivar": counts["sentiment"].map(SIGNS).groupby(np.array(topics)[counts["facet"]]).mean(),

@@ -9,10 +9,11 @@ import pyarrow as pa
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from sentivar_spark import label_texts
-from sentivar_spark.ingest.targets import parse_targets
+from sentivar_spark.sentiment.classifiers import ThreeRuleClassifier
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.sentiment.training import Score
-from sentivar_spark.text.english import is_english
+from sentivar_spark.text.english import is_any_language, is_english, is_english_by_dictionary
+from sentivar_spark.text.targets import parse_targets
 from sentivar_spark.text.tokens import tokenise
 from training.datasets import labelled
 
@@ -28,7 +29,11 @@ def vader(texts: list[str]) -> list[str]:
 
 
 def papers_combiner(texts: list[str]) -> list[str]:
-    return _label(Labeller((), as_paper=True, any_language=True), pd.Series(texts), pd.Series([""] * len(texts)))
+    return _label(
+        Labeller((), ThreeRuleClassifier(), language_filter=is_any_language),
+        pd.Series(texts),
+        pd.Series([""] * len(texts)),
+    )
 
 
 def accuracy(data: Path) -> pd.DataFrame:
@@ -55,8 +60,8 @@ def net_sentiment(data: Path) -> pd.DataFrame:
     """Each topic is a target, so its name is hidden from the labeller as it is in a run."""
     posts = labelled(data, "topics-2017")
     posts = posts[posts.groupby("topic")["topic"].transform("size") >= 50].reset_index()
-    targets = tuple(parse_targets(posts["topic"].unique()))
-    ours = _label(Labeller(targets, any_language=True), posts["text"], posts["topic"])
+    targets = parse_targets(posts["topic"].unique())
+    ours = _label(Labeller(targets, language_filter=is_any_language), posts["text"], posts["topic"])
     labels = pd.DataFrame({"people": posts["label"], "Sentivar": ours, "VADER": vader(posts["text"].tolist())})
     net = labels.map(SIGNS.get).groupby(posts["topic"]).mean()
     return (
@@ -72,12 +77,11 @@ def english_filter(data: Path) -> pd.DataFrame:
         "English test tweets dropped": pd.concat(labelled(data, name)["text"] for name in TEST_SETS).tolist(),
         "Foreign tweets dropped": _foreign_tweets(data),
     }
-    filters = {"Sentivar": False, "The paper's dictionary rule": True}
+    filters = {"Sentivar": is_english, "The paper's dictionary rule": is_english_by_dictionary}
     return pd.DataFrame(
         {
             f"{name}, of {len(texts):,}": {
-                rule: f"{1 - is_english(tokenise(pa.array(texts)), by_dictionary).mean():.2%}"
-                for rule, by_dictionary in filters.items()
+                rule: f"{1 - passes(tokenise(pa.array(texts))).mean():.2%}" for rule, passes in filters.items()
             }
             for name, texts in sets.items()
         }
@@ -85,7 +89,7 @@ def english_filter(data: Path) -> pd.DataFrame:
 
 
 def _label(labeller: Labeller, texts: pd.Series, targets: pd.Series) -> list[str]:
-    return labeller.label(pa.array(texts), pa.array(targets))[1].tolist()
+    return labeller.label(pa.array(texts), pa.array(targets)).sentiments.tolist()
 
 
 def _foreign_tweets(data: Path) -> list[str]:

@@ -12,8 +12,8 @@ import pyarrow as pa
 from scipy import sparse
 
 from benchmarks import corpora
-from sentivar_spark.ingest.targets import parse_targets
 from sentivar_spark.text.content import copy_keys, learn_vocabulary
+from sentivar_spark.text.targets import parse_targets
 from sentivar_spark.text.vocabulary import incidence
 from training.datasets import labelled
 

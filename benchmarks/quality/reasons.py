@@ -10,10 +10,10 @@ from scipy.stats import false_discovery_control
 
 from benchmarks.quality import planted
 from benchmarks.quality.planted import Case
-from sentivar_spark.reasons.candidates import propose
-from sentivar_spark.reasons.evidence import Evidence
-from sentivar_spark.reasons.finding import find_stories
-from sentivar_spark.reasons.method import Method
+from sentivar_spark.stories.candidates import propose
+from sentivar_spark.stories.evidence import Evidence
+from sentivar_spark.stories.finding import find_stories
+from sentivar_spark.stories.method import Method
 from sentivar_spark.text.content import in_vocabulary
 from sentivar_spark.text.vocabulary import incidence
 

@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from benchmarks import corpora
 from sentivar_spark import label_texts
-from sentivar_spark.ingest.mentions import find_mentions
-from sentivar_spark.ingest.targets import parse_targets
-from sentivar_spark.sentiment import SENTIMENTS
+from sentivar_spark.schema.records import SENTIMENTS
+from sentivar_spark.text.mentions import find_mentions
 from sentivar_spark.text.normalise import normalise
+from sentivar_spark.text.targets import parse_targets
 from sentivar_spark.tracking.baseline import Curve
 from sentivar_spark.tracking.detection import Shift, detect, detect_as_paper
 
@@ -42,7 +42,7 @@ def simulated(random: np.random.Generator, shares: np.ndarray, posts: np.ndarray
 def shuffled(data: Path, corpus: str, keyword: str, step: str, random: np.random.Generator, count: int) -> list[Curve]:
     """A real target's posts, dealt out anew among their dates."""
     posts = corpora.tweets(data, corpus)
-    posts = posts.iloc[list(find_mentions(normalise(pa.array(posts["text"])), tuple(parse_targets([keyword]))))]
+    posts = posts.iloc[list(find_mentions(normalise(pa.array(posts["text"])), parse_targets([keyword])))]
     labels = pd.Categorical(label_texts(posts["text"]), SENTIMENTS).codes
     places = ((posts["time"].dt.floor(step) - posts["time"].min().floor(step)) // pd.Timedelta(1, step)).to_numpy()
     cycle = 24 if step == "h" else 7

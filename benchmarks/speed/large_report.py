@@ -5,8 +5,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from sentivar_spark.api.results import Result
 from sentivar_spark.report.page import render
-from sentivar_spark.results import Result
+from sentivar_spark.schema.summary import parse_summary
 
 TARGETS, EACH = 50, 10
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
@@ -17,7 +18,7 @@ def large_report(result: Result) -> str:
     tables = {name: getattr(result, name).to_dict("records") for name in ("series", "dynamics", "quotes")}
     target = result.summary["variations"][0]["target"]
     originals, numbers = cycle(own for own in result.summary["variations"] if own["target"] == target), count()
-    rows: dict[str, list[dict[str, Any]]] = {name: [] for name in (*tables, "variations")}
+    rows: dict[str, list[Any]] = {name: [] for name in (*tables, "variations")}
     for name in (f"target {number}" for number in range(TARGETS)):
         rows["series"] += [row | {"target": name} for row in tables["series"] if row["target"] == target]
         for original in islice(originals, EACH):
@@ -29,7 +30,7 @@ def large_report(result: Result) -> str:
                 rows[table] += [_shifted(row, number) | names for row in own]
     targets = [{"target": f"target {number}", "posts": 1} for number in range(TARGETS)]
     summary = result.summary | {"targets": targets, "variations": rows.pop("variations")}
-    return render(summary, {name: pa.Table.from_pylist(own) for name, own in rows.items()})
+    return render(parse_summary(summary), {name: pa.Table.from_pylist(own) for name, own in rows.items()})
 
 
 def _shifted(value: Any, by: int, is_text: bool = False) -> Any:

@@ -14,11 +14,11 @@ from benchmarks.quality.labels import vader
 from benchmarks.speed.race import ROUNDS, Race
 from sentivar_kernels.corpus import Corpus, take
 from sentivar_spark import label_texts
-from sentivar_spark.ingest.targets import parse_targets
 from sentivar_spark.models import FBLDA, RCBLDA, TSM
 from sentivar_spark.models.hmm import HMM
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.text.content import learn_vocabulary
+from sentivar_spark.text.targets import parse_targets
 from sentivar_spark.text.vocabulary import post_of_token, size
 from tests.reference.hmm import dense_model, one_sequence
 
@@ -113,7 +113,7 @@ def labelling(data: Path) -> Iterator[Race]:
     texts = corpora.tweets(data, "london")["text"].sample(POSTS, random_state=1).tolist()
     peer = partial(vader, texts)
     yield Race("`label_texts`", "VADER", POSTS, "posts", partial(label_texts, texts), peer)
-    labeller = Labeller(tuple(parse_targets(["covid=covid*,coronavirus"])))
+    labeller = Labeller(parse_targets(["covid=covid*,coronavirus"]))
     batches = [(pa.array(texts[at : at + BATCH]), pa.repeat("covid", BATCH)) for at in range(0, POSTS, BATCH)]
     work = "Labelling in the job, with the English filter"
     yield Race(work, "VADER", POSTS, "posts", lambda: [labeller.label(*batch) for batch in batches], peer)

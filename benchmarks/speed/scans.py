@@ -22,11 +22,11 @@ from sentivar_spark.ingest.plan import plan
 from sentivar_spark.ingest.scan import scan_split
 from sentivar_spark.ingest.splits import split_file
 from sentivar_spark.ingest.survey import find_files
-from sentivar_spark.ingest.targets import parse_targets
-from sentivar_spark.session import spark_session
+from sentivar_spark.schema.posts import PostColumns
 from sentivar_spark.settings import RunSettings
-from sentivar_spark.store import frames
-from sentivar_spark.tables import RECORDS
+from sentivar_spark.spark import frames
+from sentivar_spark.spark.session import spark_session
+from sentivar_spark.text.targets import parse_targets
 
 SNAP_RECORDS, TABLE_RECORDS, TWEETS, KEYWORDS = 6_000_000, 6_000_000, 800_000, 200
 PATTERN = rf"(?i)\b({'|'.join(snap.TARGETS)})\b"
@@ -89,11 +89,11 @@ def _many_keywords(spark: SparkSession, data: Path, work: Path) -> Iterator[Race
 
 
 def _scan(spark: SparkSession, path: Path, keywords: tuple[str, ...]) -> int:
-    settings, targets = RunSettings(input=(str(path),), target=keywords, output=""), tuple(parse_targets(keywords))
+    settings, targets = RunSettings(input=(str(path),), target=keywords, output=""), parse_targets(keywords)
     layouts = plan(find_files(settings.input), settings, alone=False).layouts
     splits = [split for file, (layout,) in layouts for split in split_file(layout, file.size)]
     tasks = frames.share_out(splits, [split.work for split in splits])
-    records = frames.fan_out(spark, tasks, partial(scan_split, targets=targets), RECORDS)
+    records = frames.fan_out(spark, tasks, partial(scan_split, targets=targets), PostColumns().scanned)
     return _count(
         records.where(F.col("target").isNotNull() & (F.col("records") > 0)).select("seconds", "author", "text")
     )

@@ -19,7 +19,7 @@ AUTHORS = 50_000
 
 
 def write_demo(settings: DemoSettings) -> RunSettings:
-    """Write the tweets into the output folder, and give the settings that analyse them."""
+    """Write the tweets into the output folder, and return the settings that analyse them."""
     file = Location.of(settings.output) / "demo-tweets.txt.gz"
     with file.replace() as raw, igzip.IGzipFile(fileobj=raw, mode="wb", mtime=0) as stream:
         stream.write(f"total number:{settings.tweets}\n".encode())
@@ -31,35 +31,37 @@ def write_demo(settings: DemoSettings) -> RunSettings:
 
 
 def records(count: int, seed: int) -> Iterator[str]:
-    """`count` records, spread evenly over the days."""
-    chance, record = random.Random(seed), ""
+    """Yield `count` records, spread evenly over the days."""
+    generator, record = random.Random(seed), ""
     for number in range(count):
         days, seconds = divmod(number * script.DAYS * 86400 // count, 86400)
         day = script.FIRST_DAY + timedelta(days)
-        if not record or chance.random() > REPEATED_SHARE:
+        if not record or generator.random() > REPEATED_SHARE:
             time = f"{day} {seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
-            record = f"T\t{time}\nU\thttp://twitter.com/demo{chance.randrange(AUTHORS)}\nW\t{_tweet(day, chance)}\n\n"
+            record = (
+                f"T\t{time}\nU\thttp://twitter.com/demo{generator.randrange(AUTHORS)}\nW\t{_tweet(day, generator)}\n\n"
+            )
         yield record
 
 
-def _tweet(day: date, chance: random.Random) -> str:
-    """One draw falls on an event, on a target's everyday talk or on something else."""
-    draw = chance.random() / TARGET_SHARE
+def _tweet(day: date, generator: random.Random) -> str:
+    """Make a tweet. One random number decides whether it is on an event, on a target's everyday talk or on neither."""
+    draw = generator.random() / TARGET_SHARE
     for event in script.EVENTS:
         if 0 <= (day - event.first_day).days < event.days and (draw := draw - event.size) < 0:
             return _say(
-                f"{script.OPENINGS} {event.clauses[0]} {script.ENDINGS}. {event.clauses[1]}", event.target, chance
+                f"{script.OPENINGS} {event.clauses[0]} {script.ENDINGS}. {event.clauses[1]}", event.target, generator
             )
     target = next(islice(script.SUBJECTS, int(draw), None), None)
-    if chance.random() < (FOREIGN_SHARE if target else UNTITLED_SHARE):
-        return _say(script.FOREIGN, target, chance) if target else "No Post Title"
-    (sentiment,) = chance.choices(list(script.USUAL_MIX), list(script.USUAL_MIX.values()))
+    if generator.random() < (FOREIGN_SHARE if target else UNTITLED_SHARE):
+        return _say(script.FOREIGN, target, generator) if target else "No Post Title"
+    (sentiment,) = generator.choices(list(script.USUAL_MIX), list(script.USUAL_MIX.values()))
     subject = script.SUBJECTS[target] if target else script.ELSEWHERE
-    return _say(f"{script.OPENINGS} {subject} {script.OPINIONS[sentiment]} {script.ENDINGS}", target or "", chance)
+    return _say(f"{script.OPENINGS} {subject} {script.OPINIONS[sentiment]} {script.ENDINGS}", target or "", generator)
 
 
-def _say(template: str, target: str, chance: random.Random) -> str:
-    text = "".join([chance.choice(options) for options in _choices(template)])
+def _say(template: str, target: str, generator: random.Random) -> str:
+    text = "".join([generator.choice(options) for options in _choices(template)])
     return " ".join(text.replace("TARGET", target).split()).replace(" .", ".")
 
 

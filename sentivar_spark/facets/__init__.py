@@ -1,1 +1,1 @@
-"""TSM fit → facets, their sentiment and their dynamics."""
+"""Finding the facets that people speak of with TSM, and measuring their sentiment over time."""

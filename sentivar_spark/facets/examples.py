@@ -1,7 +1,6 @@
-"""Each facet's best negative, neutral and positive sentences (Mei et al. 2007, section 3.5 and table 6)."""
+"""Choosing each facet's best negative, neutral and positive sentences (Mei et al. 2007, section 3.5 and table 6)."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,28 +9,27 @@ from scipy import sparse
 from sentivar_kernels.corpus import take
 from sentivar_spark.facets.passages import Passages
 from sentivar_spark.models.tsm import TSM
-from sentivar_spark.sentiment import SENTIMENTS
+from sentivar_spark.schema.facets import Example
+from sentivar_spark.schema.records import SENTIMENTS
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.text.negation import NOT, signs
 from sentivar_spark.text.readability import readability
 from sentivar_spark.text.tokens import split
 from sentivar_spark.text.vocabulary import incidence, sum_by_post
 
-SHORTLIST = 15  # For each example
-SMOOTHING = 0.5
-ALIKE, DOUBTFUL = 0.6, 0.2
-
-
-class Example(NamedTuple):
-    sentiment: str
-    text: str
-    post: str  # The whole text that it is from
+SHORTLIST = 15  # The sentences that are labelled for each example that is shown.
+SMOOTHING = 0.5  # The weight of the background in a sentence's word model.
+ALIKE = 0.6  # Two examples must share less than this part of their words.
+DOUBTFUL = 0.2  # The factor on the merit of a sentence whose label a negation may have upset.
 
 
 def best_sentences(
     posts: pd.DataFrame, sentences: Passages, model: TSM, belongs: np.ndarray, labeller: Labeller, count: int
 ) -> Iterator[list[Example]]:
-    """`count` of each sentiment, for each facet. A sentence is shown only where TSM and the labeller agree on it."""
+    """Yield each facet's examples, `count` of each sentiment.
+
+    TSM and the labeller must agree on a sentence's sentiment.
+    """
     corpus = model.corpus
     has = incidence(corpus, len(model.vocabulary))
     nearness = _nearness(has, np.vstack([model.facet_words, model.sentiment_words]), model.background_words)
@@ -51,7 +49,7 @@ def best_sentences(
     labels = labeller.label_parts(texts, posts["target"].iloc[0], own["sentiment"].to_numpy(object))
     listed = listed.assign(sentiment=labels, text=texts.to_pylist(), post=own["text"].to_numpy())
     listed["merit"] *= (
-        listed["text"].map(readability).astype(float) * labeller.certainty(sentences.tokens.take(rows)) ** 3
+        listed["text"].map(readability).astype(float) * labeller.classifier.certainty(sentences.tokens.take(rows)) ** 3
     )
     # The labeller stumbles on "never gave me any problems", where the negation is too far off to be marked.
     is_marked = sum_by_post(corpus, np.array([word.startswith(NOT) for word in model.vocabulary]))[rows] > 0
@@ -67,14 +65,14 @@ def best_sentences(
                 words = set(take(corpus, np.array([row.row])).words.tolist())
                 if all(len(words & other) < ALIKE * len(words | other) for other in shown):
                     shown.append(words)
-                    examples.append(Example(sentiment, row.text, row.post))
+                    examples.append(Example(sentiment=sentiment, text=row.text, post=row.post))
                 if len(shown) == count:
                     break
         yield examples
 
 
 def _nearness(has: sparse.csr_array, models: np.ndarray, background: np.ndarray) -> np.ndarray:
-    """Sentence × model: −D(model ‖ the sentence's smoothed model), less what is the same for all sentences."""
+    """Return −D(model ‖ a sentence's smoothed model) up to a constant for each model, of shape (sentences, models)."""
     lengths = np.diff(has.indptr)
     shares = 1 / np.repeat(lengths, lengths) / background[has.indices].clip(1e-12)
     gains = sparse.csr_array((np.log1p((1 - SMOOTHING) / SMOOTHING * shares), has.indices, has.indptr), has.shape)

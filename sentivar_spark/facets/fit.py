@@ -1,4 +1,4 @@
-"""The facets of a sample of posts: TSM finds them, and its HMM is trained on them."""
+"""Fitting facets to a sample of posts: TSM finds them, and then its HMM is trained on them."""
 
 from typing import NamedTuple
 
@@ -8,28 +8,31 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sentivar_kernels.corpus import take
-from sentivar_spark.facets.examples import Example, best_sentences
+from sentivar_spark.facets.examples import best_sentences
 from sentivar_spark.facets.passages import Passages
 from sentivar_spark.facets.scorer import FacetScorer
 from sentivar_spark.facets.seeds import PHRASE, Seed
 from sentivar_spark.facets.terms import find_terms
 from sentivar_spark.models.hmm import HMM
 from sentivar_spark.models.tsm import TSM
+from sentivar_spark.schema.facets import Example
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.text.content import copy_keys, shared_stems
 from sentivar_spark.text.english import usual_frequencies
 from sentivar_spark.text.strings import matches
 from sentivar_spark.text.vocabulary import Encoded, WordList, incidence, size
 
-WORDS, NAME_WORDS = 10, 3
-FEWEST_FACETS = 8  # Fitted, however few are shown, so that what is said of other things isn't put down to those.
-STEPS, DECAY = 30, 0.8
-HMM_STEPS, HMM_PASSAGES = 6, 10_000
-KEY_SHARE, FEWEST_USES = 0.6, 5
+WORDS, NAME_WORDS = 10, 3  # The words that a facet lists, and those of them that make its name.
+FEWEST_FACETS = 8  # So many are fitted however few are shown, or the shown ones would absorb the talk of other things.
+STEPS, DECAY = 30, 0.8  # TSM's steps of EM, and the factor on its priors after each.
+HMM_STEPS, HMM_PASSAGES = 6, 10_000  # The steps of Baum-Welch, and the most sentences that it is run on.
+KEY_SHARE, FEWEST_USES = 0.6, 5  # A key word comes with an anchor this often beyond chance, and has this many uses.
 _DETERMINERS = ["the", "a", "an", "my", "our", "your", "his", "their", "its"]
 
 
-class Facet(NamedTuple):
+class FittedFacet(NamedTuple):
+    """The fields of a `Facet` that are known before its posts are counted."""
+
     name: str
     seeded: bool
     words: list[str]
@@ -38,15 +41,21 @@ class Facet(NamedTuple):
     negative_coverage: float  # S(j, N)
 
 
-class Facets(NamedTuple):
-    facets: list[Facet]
+class FacetFit(NamedTuple):
+    """Some fitted facets, and the scorer that finds them in posts. There is no scorer if the posts had no words."""
+
+    facets: list[FittedFacet]
     scorer: FacetScorer | None
+
+    def quoted(self) -> set[str]:
+        """Return the posts that the examples are from."""
+        return {example.post for facet in self.facets for example in facet.examples}
 
 
 def fit_facets(
     posts: pd.DataFrame, labeller: Labeller, seeds: tuple[Seed, ...], discover: int, seed: int, examples: int
-) -> Facets:
-    """From posts of one `target`, in any order, with `text`, `tokens` and `sentiment`. Copies of a text count once."""
+) -> FacetFit:
+    """Fit facets to posts of one `target` that have `text`, `tokens` and `sentiment`. Copies of a text count once."""
     posts = posts.assign(copy=copy_keys(pa.array(posts["tokens"], pa.large_string())))
     posts = posts.sort_values(["copy", "text", "sentiment"]).drop_duplicates("copy")
     passages = Passages.of(posts, labeller, seeds)
@@ -56,12 +65,12 @@ def fit_facets(
     places = {term: place for place, term in enumerate(terms)}
     given = [np.array([places[term] for term in one.terms]) for one in seeds]
     if not len(corpus.words):
-        return Facets([Facet(one.name, True, [], [], 0, 0) for one in seeds], None)
+        return FacetFit([FittedFacet(one.name, True, [], [], 0.0, 0.0) for one in seeds], None)
 
     interest = _interest(encoded, WordList(terms).places(of_words.fill_null("")), spellings)
     model = TSM(max(discover, FEWEST_FACETS), STEPS, seed, decay=DECAY).fit_encoded(corpus, spellings, given, interest)
     if not model.anchors:
-        return Facets([], None)
+        return FacetFit([], None)
     hmm = HMM.untrained(model.facet_words, model.sentiment_words, model.background_words)
     training = take(corpus, np.arange(min(size(corpus), HMM_PASSAGES)))
     for _ in range(HMM_STEPS):
@@ -73,12 +82,12 @@ def fit_facets(
     for number, best in enumerate(best_sentences(posts, passages, model, scorer.belonging(corpus), labeller, examples)):
         words = _words(weights[number], spellings)
         name = seeds[number].name if number < len(seeds) else ", ".join(words[:NAME_WORDS])
-        facets.append(Facet(name, number < len(seeds), words, best, *model.facet_sentiments[number].tolist()))
-    return Facets(facets[: len(seeds) + discover], scorer)
+        facets.append(FittedFacet(name, number < len(seeds), words, best, *model.facet_sentiments[number].tolist()))
+    return FacetFit(facets[: len(seeds) + discover], scorer)
 
 
 def _interest(posts: Encoded, terms: np.ndarray, spellings: list[str]) -> np.ndarray:
-    """How well each term would name a facet. `terms` is each word's number among them, or -1.
+    """Score how well each term would name a facet. `terms` has the number of each word's term, or -1.
 
     A good name is more common here than in English at large, often follows "the" or "my", and is not an account's.
     """
@@ -91,13 +100,13 @@ def _interest(posts: Encoded, terms: np.ndarray, spellings: list[str]) -> np.nda
 
 
 def _word_weights(model: TSM) -> np.ndarray:
-    """Facet × word, for the facets that have anchors. Words that every facet has name none."""
+    """Weigh each word for each facet that has anchors. A word that is no commoner than in the background gets 0."""
     words = model.facet_words[: len(model.anchors)]
     return words * np.log(np.maximum(words / np.maximum(model.background_words, 1e-12), 1))
 
 
 def _keys(model: TSM, weights: np.ndarray) -> np.ndarray:
-    """Word × facet. A facet's key words are its anchors, and the words that seldom come without one."""
+    """Weigh each facet's key words, which are its anchors and the words that seldom come without one."""
     has = incidence(model.corpus, weights.shape[1])
     anchors = np.zeros(weights.shape, bool)
     for facet, words in enumerate(model.anchors):
@@ -109,7 +118,7 @@ def _keys(model: TSM, weights: np.ndarray) -> np.ndarray:
 
 
 def _words(weights: np.ndarray, spellings: list[str]) -> list[str]:
-    """As people wrote them, and without the parts of a phrase that is there whole."""
+    """Return a facet's strongest words as people wrote them, leaving out any that is part of a listed phrase."""
     strongest = np.argsort(-weights, kind="stable")[: 2 * WORDS]
     words = [spellings[word] for word in strongest if weights[word] > 0.01 * weights[strongest[0]]]
     phrases = [word.strip(PHRASE + "*").split(PHRASE) for word in words if PHRASE in word]

@@ -1,4 +1,4 @@
-"""Posts as sentences. TSM can tell whose a sentiment is only in a text on one facet."""
+"""Splitting posts into passages, since TSM can attribute a sentiment only in a text that is on one facet."""
 
 from typing import NamedTuple
 
@@ -12,19 +12,21 @@ from sentivar_spark.text.sentences import split_sentences
 
 
 class Passages(NamedTuple):
-    """In the order of their posts."""
+    """The sentences of some posts, in order."""
 
     texts: pa.Array
     tokens: pa.Array
-    posts: np.ndarray  # Each one's post, by its place.
+    posts: np.ndarray  # The index of each sentence's post.
 
     @classmethod
     def of(cls, posts: pd.DataFrame, labeller: Labeller, seeds: tuple[Seed, ...]) -> "Passages":
-        """From posts of one `target`, with `text`. Its keywords are hidden, but for those that seed a facet."""
+        """Split posts of one `target`. Its keywords are hidden from the tokens, except those that seed a facet."""
         sentences, parents = split_sentences(pa.array(posts["text"], pa.large_string()))
         name = posts["target"].iloc[0]
         targets = tuple(
-            target._replace(keywords=tuple(keyword for keyword in target.keywords if not is_seeded(keyword, seeds)))
+            target._replace(
+                keywords=tuple(keyword for keyword in target.keywords if not is_seeded(keyword.text, seeds))
+            )
             for target in labeller.targets
             if target.name == name
         )

@@ -1,4 +1,4 @@
-"""A frozen fit of facets, which says of any post what it speaks of and in what tone."""
+"""Applying fitted facets to posts, to tell which facets each post speaks of and in what tone."""
 
 from typing import NamedTuple
 
@@ -16,14 +16,16 @@ from sentivar_spark.models.hmm import HMM
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.text.vocabulary import WordList, incidence, post_of_token, renumber, sum_by_post
 
-SHORT = 280  # Characters
+SHORT = 280  # A post of up to this many characters is short.
 _SENTIMENTS = {hmm.TOPIC: "neutral", hmm.POSITIVE: "positive", hmm.NEGATIVE: "negative"}
 
 
 class FacetScorer(NamedTuple):
+    """The part of a fit that is needed to count posts."""
+
     terms: list[str]
     seeds: tuple[Seed, ...]
-    keys: np.ndarray  # term × facet: how much a key word says for its facet. It is infinite for an anchor.
+    keys: np.ndarray  # The weight of each term for each facet, which is infinite for an anchor.
     hmm: HMM
 
     def encode(self, tokens: pa.Array) -> Corpus:
@@ -31,13 +33,16 @@ class FacetScorer(NamedTuple):
         return renumber(posts.corpus, WordList(self.terms).places(terms.fill_null("")))
 
     def belonging(self, corpus: Corpus) -> np.ndarray:
-        """Passage × facet. A passage is on each facet whose anchor it has, or else on the one of its best key words."""
+        """Mark the facets of each passage: all whose anchors it has, or else the one whose key words weigh most."""
         scores = incidence(corpus, len(self.terms)) @ self.keys
         is_best = np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
         return np.isinf(scores) | (is_best & (scores > 0))
 
     def tally(self, posts: pd.DataFrame, labeller: Labeller) -> pd.DataFrame:
-        """Rows of `post` (its place), `facet` and `sentiment`, each with either 1 in `posts` or its tagged `words`."""
+        """Return rows with a `post`'s index, a `facet` and a `sentiment`.
+
+        Each has 1 in `posts`, or a count of `words`.
+        """
         passages = Passages.of(posts, labeller, self.seeds)
         corpus = self.encode(passages.tokens)
         is_topical = self.hmm.emissions.shared[:, [hmm.POSITIVE, hmm.NEGATIVE]].sum(axis=1) == 0
@@ -45,7 +50,10 @@ class FacetScorer(NamedTuple):
         return pd.concat([opinions.assign(posts=1, words=0), self._tagged(corpus, passages).assign(posts=0)])
 
     def _tagged(self, corpus: Corpus, passages: Passages) -> pd.DataFrame:
-        """A sentiment word must lie in some facet, so it counts only where that stretch has a word of the facet too."""
+        """Count the words that the HMM tags.
+
+        It puts every sentiment word in some facet, so one counts only near a topic word.
+        """
         facets, kinds = self.hmm.decode(corpus)
         passage = post_of_token(corpus)
         stretch = np.cumsum((kinds == hmm.E) | (np.diff(passage, prepend=-1) > 0))
@@ -59,7 +67,7 @@ class FacetScorer(NamedTuple):
 def _opinions(
     posts: pd.DataFrame, passages: Passages, belongs: np.ndarray, has_no_topic: np.ndarray, labeller: Labeller
 ) -> pd.DataFrame:
-    """Each post's sentiment toward each of its facets: that of its sentences on the facet.
+    """Return each post's sentiment toward each of its facets, which is that of its sentences on the facet.
 
     A sentence with no topic, such as "I love it", goes with the one before it. A short post on no other facet is better
     judged whole, so its own label stands unless those sentences have the opposite one.

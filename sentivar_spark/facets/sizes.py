@@ -1,21 +1,22 @@
-"""Facets and their counts over all posts → each one's share of the talk, its sentiment and its dynamics."""
+"""Sizing facets by their counts over all posts: each one's share of the talk, its sentiment and its dynamics."""
 
-from typing import Any
+from datetime import UTC, datetime
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from sentivar_spark.facets.fit import Facet
+from sentivar_spark.facets.fit import FittedFacet
 from sentivar_spark.facets.scorer import FacetScorer
-from sentivar_spark.sentiment import SENTIMENTS
+from sentivar_spark.schema.facets import Facet, FacetChange, FacetDynamics
+from sentivar_spark.schema.records import SENTIMENTS, extend
 from sentivar_spark.sentiment.labeller import Labeller
 
-_DYNAMIC = ["facet", "bucket", "sentiment"]
 _CELL = ["window", "bucket", "facet", "sentiment"]
 
 
 def tally_facets(posts: pd.DataFrame, scorer: FacetScorer | None, labeller: Labeller | None) -> pd.DataFrame | None:
-    """`posts` and tagged `words` by window, bucket, facet and sentiment."""
+    """Count the `posts` and the tagged `words` of each window, bucket, facet and sentiment."""
     if not (scorer and labeller and len(posts)):
         return None
     counts = scorer.tally(posts, labeller)
@@ -23,46 +24,80 @@ def tally_facets(posts: pd.DataFrame, scorer: FacetScorer | None, labeller: Labe
     return counts.groupby(_CELL, as_index=False, dropna=False)[["posts", "words"]].sum()
 
 
-def merge_facets(parts: list[pd.DataFrame | None]) -> pd.DataFrame:
-    found = [part for part in parts if part is not None and len(part)]
-    return pd.concat(found) if found else pd.DataFrame(columns=[*_CELL, "posts", "words"])
+class FacetTallies:
+    """Some fitted facets, with the merged results of `tally_facets` for all the parts of their posts."""
+
+    def __init__(self, facets: list[FittedFacet], parts: list[pd.DataFrame | None]) -> None:
+        found = [part for part in parts if part is not None and len(part)]
+        self.facets = facets
+        self.cells = pd.concat(found) if found else pd.DataFrame(columns=[*_CELL, "posts", "words"])
+        self._posts = self.cells.groupby(["facet", "window", "sentiment"])["posts"].sum().to_dict()
+
+    @cached_property
+    def shown(self) -> list[int]:
+        """The numbers of the facets to show: the user's own, and then the discovered ones with posts, largest first."""
+        sizes = [np.inf if facet.seeded else self.posts(at, "during").sum() for at, facet in enumerate(self.facets)]
+        return sorted(np.flatnonzero(sizes).tolist(), key=lambda number: -sizes[number])
+
+    def posts(self, number: int, window: str) -> np.ndarray:
+        """Return a facet's number of posts with each sentiment."""
+        return np.array([self._posts.get((number, window, sentiment), 0) for sentiment in SENTIMENTS])
+
+    def sized(self, target: str, total: int) -> list[Facet]:
+        """Return the facets that are shown, given the target's number of posts."""
+        return [self._sized(number, place, target, total) for place, number in enumerate(self.shown, 1)]
+
+    def changes(self, target: str, total_before: int, total_during: int) -> list[FacetChange]:
+        """Return the facets that are shown, with their figures before a variation too."""
+        changes = []
+        for number, facet in zip(self.shown, self.sized(target, total_during), strict=True):
+            posts = self.posts(number, "before")
+            shares = {f"{name}_before": share for name, share in zip(SENTIMENTS, _shares(posts), strict=True)}
+            count = int(posts.sum())
+            changes.append(extend(facet, FacetChange, posts_before=count, share_before=count / total_before, **shares))
+        return changes
+
+    def dynamics(self) -> list[FacetDynamics]:
+        """Return a row for each facet that is shown, each bucket and each sentiment."""
+        places = {number: place for place, number in enumerate(self.shown, 1)}
+        cells = self.cells.assign(facet=self.cells["facet"].map(places)).dropna()
+        if cells.empty:
+            return []
+        levels = [sorted(set(cells["facet"].astype(int))), sorted(set(cells["bucket"])), SENTIMENTS]
+        index = pd.MultiIndex.from_product(levels, names=["facet", "bucket", "sentiment"])
+        counts = cells.groupby(index.names)[["posts", "words"]].sum().reindex(index, fill_value=0)
+        words = counts["words"].to_numpy(float).reshape(index.levshape)
+        # A sentiment's strength is measured against the opposite one, and a life cycle against all facets together.
+        yardsticks = words[:, :, ::-1].copy()
+        yardsticks[:, :, 1] = words[:, :, 1].sum(axis=0)
+        return [
+            FacetDynamics(
+                facet=facet,
+                bucket=datetime.fromtimestamp(bucket, UTC),
+                sentiment=sentiment,
+                posts=posts,
+                words=tagged,
+                strength=tagged / yardstick if yardstick else None,
+            )
+            for ((facet, bucket, sentiment), posts, tagged), yardstick in zip(
+                counts.itertuples(), yardsticks.ravel().tolist(), strict=True
+            )
+        ]
+
+    def _sized(self, number: int, place: int, target: str, total: int) -> Facet:
+        facet, posts = self.facets[number], self.posts(number, "during")
+        negative, neutral, positive = _shares(posts)
+        return Facet(
+            target=target,
+            facet=place,
+            share=int(posts.sum()) / total,
+            posts=int(posts.sum()),
+            negative=negative,
+            neutral=neutral,
+            positive=positive,
+            **facet._asdict(),
+        )
 
 
-def sized_facets(facets: list[Facet], tallies: pd.DataFrame, posts: int, posts_before: int = 1) -> list[dict[str, Any]]:
-    """The user's own first, and then the largest. One that was discovered and has no posts is left out."""
-    counts = tallies.groupby(["facet", "window", "sentiment"])["posts"].sum().to_dict()
-    rows: list[dict[str, Any]] = []
-    for number, facet in enumerate(facets):
-        row: dict[str, Any] = facet._asdict() | {
-            "number": number,
-            "examples": [example._asdict() for example in facet.examples],
-        }
-        for window, suffix, total in (("during", "", posts), ("before", "_before", posts_before)):
-            own = {name + suffix: counts.get((number, window, name), 0) for name in SENTIMENTS}
-            found = sum(own.values())
-            row |= {name: count / found if found else None for name, count in own.items()}
-            row |= {f"posts{suffix}": found, f"share{suffix}": found / total}
-        rows += [row] if row["posts"] or facet.seeded else []
-    rows.sort(key=lambda row: -np.inf if row["seeded"] else -row["posts"])
-    return [row | {"facet": place} for place, row in enumerate(rows, 1)]
-
-
-def dynamics(sized: list[dict[str, Any]], tallies: pd.DataFrame) -> list[dict[str, Any]]:
-    """Figure 6, by facet, bucket and sentiment. A facet's neutral words are its life cycle.
-
-    The `strength` of a sentiment is its words over the opposite one's, and that of the life cycle is its share of all
-    facets' neutral words.
-    """
-    tallies = tallies.assign(facet=tallies["facet"].map({row["number"]: row["facet"] for row in sized})).dropna()
-    if tallies.empty:
-        return []
-    cells = pd.MultiIndex.from_product(
-        [sorted(set(tallies["facet"].astype(int))), sorted(set(tallies["bucket"])), SENTIMENTS], names=_DYNAMIC
-    )
-    counts = tallies.groupby(_DYNAMIC)[["posts", "words"]].sum().reindex(cells, fill_value=0).reset_index()
-    words = counts["words"].to_numpy(float).reshape(cells.levshape)
-    others = words[:, :, ::-1].copy()
-    others[:, :, 1] = words[:, :, 1].sum(axis=0)
-    strengths = [own / other if other else None for own, other in zip(words.flat, others.flat, strict=True)]
-    counts["bucket"] = pd.to_datetime(counts["bucket"], unit="s", utc=True)
-    return [row | {"strength": strength} for row, strength in zip(counts.to_dict("records"), strengths, strict=True)]
+def _shares(posts: np.ndarray) -> list[float | None]:
+    return (posts / posts.sum()).tolist() if posts.any() else [None] * len(posts)

@@ -1,4 +1,4 @@
-"""A file as blocks of whole records, which can be searched and counted without being parsed."""
+"""Reading a file as blocks of whole records, which can be searched and counted without being parsed."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,17 +14,17 @@ from sentivar_spark.ingest.sources import Source
 from sentivar_spark.text.strings import buffers
 
 BLOCK = 2**20  # Small enough to stay in the processor's cache between inflating and searching.
-EXCERPT = 300
-END = 2**63 - 1
+EXCERPT = 300  # The bytes of an unusable record that are kept to show.
+END = 2**63 - 1  # A position beyond the end of any file.
 
 
 class Block(NamedTuple):
-    """Record `n` can be searched as `data[edges[n] : edges[n + 1]]`. It is good until the next block is asked for."""
+    """Consecutive records, of which record `n` is `data[edges[n] : edges[n + 1]]`. The next block reuses `data`."""
 
     data: np.ndarray
     edges: np.ndarray
     positions: np.ndarray  # Bytes into the decompressed file, or rows into a Parquet one.
-    parse: Callable[[np.ndarray], list[Any]]  # Records' numbers → a document, or an `Unusable`, for each.
+    parse: Callable[[np.ndarray], list[Any]]  # Gives a document, or an `Unusable`, for each record's number.
     cut_off: bool = False  # Whether the file ends in the middle of this block's last line.
 
     def without_first(self) -> "Block":
@@ -32,7 +32,7 @@ class Block(NamedTuple):
 
 
 def text_blocks(stream: IO[bytes], format: Format, position: int, end: int = END) -> Iterator[Block]:
-    """The records that start before `end`, from a stream that stands at `position`, where one starts."""
+    """Yield the records that start before `end`. The stream must stand at `position`, the start of a record."""
     buffer = np.empty(RECORD_LIMIT + BLOCK, np.uint8)
     starts = np.empty(len(buffer) // 2 + 2, np.int32)  # Memory that is never written costs nothing.
     starts[0] = held = 0
@@ -60,9 +60,8 @@ def text_blocks(stream: IO[bytes], format: Format, position: int, end: int = END
 
 
 def parquet_blocks(file: pq.ParquetFile, source: Source, groups: range) -> Iterator[Block]:
-    """The rows of some row groups. Only the source's columns are read, and only its text is searched."""
-    paths = source.title + source.text + source.time + source.time_of_day + source.id + source.author + source.label
-    paths += source.link
+    """Yield the rows of some row groups. Only the source's columns are read, and only its text is searched."""
+    paths = source.paths
     columns = [name for name in file.schema_arrow.names if any(f"{path}.".startswith(f"{name}.") for path in paths)]
     position = sum(file.metadata.row_group(group).num_rows for group in range(groups.start))
     for batch in file.iter_batches(row_groups=groups, columns=columns, use_threads=False):

@@ -1,4 +1,4 @@
-"""All that must be known of a file to read it, and the reading of its records with that knowledge."""
+"""The layout of a file, which is all that must be known to read its records."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -13,10 +13,10 @@ import pyarrow.parquet as pq
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.ingest.blocks import END, Block, parquet_blocks, text_blocks
 from sentivar_spark.ingest.formats import Format, JsonArray, JsonLines, Unusable
-from sentivar_spark.ingest.labels import plain_label
 from sentivar_spark.ingest.sources import PROSE, SNAP, Fields, Source
 from sentivar_spark.ingest.streams import open_stream
 from sentivar_spark.ingest.times import parse_time
+from sentivar_spark.sentiment.given import plain_label
 from sentivar_spark.store.storage import Location
 
 UNUSABLE_SHARE = 0.2
@@ -31,6 +31,8 @@ CURES = {
 
 @dataclass(frozen=True)
 class Layout:
+    """How one file, or one sheet of a workbook, is read."""
+
     file: Location
     format: Format | None  # None for Parquet.
     source: Source
@@ -38,15 +40,15 @@ class Layout:
     sheet: str | None = None
     encoding: str = "utf-8"
     timezone: str = "UTC"
-    needs_times: bool = True  # If not, a blank time is none.
+    needs_times: bool = True  # If not, a post with a blank time is kept.
     date_order: str | None = None
-    labels: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)  # The sentiment that each of the file's labels means.
 
     def __str__(self) -> str:
         return str(self.file) if self.sheet is None else f"{self.file} (sheet {self.sheet})"
 
     def describe(self) -> str:
-        """The choices that were made, for the user to check."""
+        """Return the format and the chosen columns in words, for the user to check."""
         source = self.source
         is_declared = source.name in (SNAP.name, PROSE.name) or source.signs
         chosen = {} if is_declared else {"text": source.text, "time": source.time + source.time_of_day}
@@ -59,12 +61,12 @@ class Layout:
 
     @property
     def json_keys(self) -> tuple[str, ...]:
-        """The keys that the text may lie under. A key may have dots in it too."""
+        """The JSON keys that can hold the text. Each ending of a path counts, since a key may itself have dots."""
         paths = self.source.title + self.source.text if isinstance(self.format, JsonLines | JsonArray) else ()
         return tuple(sorted({path.split(".", steps)[-1] for path in paths for steps in range(path.count(".") + 1)}))
 
     def blocks(self, start: int = 0, end: int = END) -> Iterator[Block]:
-        """The records from `start` to `end`, which count row groups in Parquet and bytes in the rest."""
+        """Yield the records from `start` to `end`, which count row groups in Parquet and bytes in the rest."""
         if self.format is None:
             with self.file.open() as raw:
                 file = pq.ParquetFile(raw)
@@ -81,13 +83,13 @@ class Layout:
                 yield block.without_first() if block.positions[0] < start else block
 
     def records(self) -> Iterator[Fields | Unusable]:
-        """Every record, parsed."""
+        """Yield every record, parsed."""
         for block in self.blocks():
             for document in block.parse(np.arange(len(block.positions))):
                 yield from self.fields(document)
 
     def fields(self, document: Any) -> list[Fields | Unusable]:
-        """The posts in one record."""
+        """Return the posts in one record."""
         if isinstance(document, Unusable):
             return [document]
         if not self.source.unpack:
@@ -95,7 +97,7 @@ class Layout:
         return [self.source.fields(post) for post in self.source.posts(document)]
 
     def interpret(self, fields: Fields) -> tuple[int | None, str | None] | Unusable:
-        """A post's time and sentiment, as far as the layout has them."""
+        """Return a post's time in seconds and its sentiment. Each is None if the layout has no such field."""
         time = parse_time(fields.time, self._zone, self.date_order) if self.source.time else None
         if self.source.time and time is None and (self.needs_times or fields.time.strip()):
             return Unusable("bad_time", fields.time)
@@ -111,7 +113,7 @@ class Layout:
 
 @dataclass
 class Health:
-    """The share of the records looked at that can't be used."""
+    """A count of the unusable records among those looked at, which fails the file if there are too many."""
 
     seen: int = 0
     reasons: Counter[str] = field(default_factory=Counter)

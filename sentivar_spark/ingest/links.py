@@ -2,14 +2,15 @@
 
 import re
 
-from sentivar_spark.ingest.sources import TWEET, Fields, Source
+from sentivar_spark.ingest.sources import TWEET, Source
+from sentivar_spark.schema.posts import Details
 
 _TWITTER_EPOCH = 1_288_834_975  # Since this Unix time, a tweet's id has had the milliseconds elapsed in its top bits.
 _SLACK = 86_400  # Seconds by which a post's time may differ from its id's, since it may be a bare date or lack a zone
 _ADDRESS = re.compile(r"https?://\S+")
 
 
-def link_to(post: Fields, seconds: int | None, source: Source) -> str | None:
+def link_to(post: Details, seconds: int | None, source: Source) -> str | None:
     """Return a post's URL, or None if it has no valid one.
 
     The source's URL template is used if it has one, then Twitter's if the id is a tweet's, and then the link column.

@@ -11,14 +11,14 @@ import pyarrow as pa
 from sentivar_spark.ingest.formats import Unusable
 from sentivar_spark.ingest.layout import Health, Layout
 from sentivar_spark.ingest.links import link_to
-from sentivar_spark.ingest.mentions import find_mentions
 from sentivar_spark.ingest.prefilter import Prefilter
 from sentivar_spark.ingest.sources import Fields
 from sentivar_spark.ingest.splits import Split
 from sentivar_spark.ingest.streams import blamed_on
-from sentivar_spark.ingest.targets import Target
-from sentivar_spark.tables import RECORDS
+from sentivar_spark.schema.posts import PostColumns
+from sentivar_spark.text.mentions import find_mentions
 from sentivar_spark.text.normalise import normalise
+from sentivar_spark.text.targets import Target
 
 BATCH = 10_000
 _NOTICES = (b'{"delete"', b'{"limit"', b'{"errors"')  # What streams send between posts.
@@ -28,9 +28,9 @@ _prefilter = lru_cache(maxsize=8)(Prefilter)
 def scan_split(
     split: Split, targets: tuple[Target, ...], advance: Callable[[int], None] = lambda records: None
 ) -> Iterator[pa.RecordBatch]:
-    """A row for each post and target, one for each unusable record, and last of all the tallies of the rest.
+    """Yield a row for each post and target, one for each unusable record, and last the counts of all other records.
 
-    `advance` is told of the records as they go by.
+    `advance` is called with the number of records in each block, to report progress.
     """
     layout, tallies, health = split.layout, Counter({"no_target": 0}), Health()
     with blamed_on(layout):
@@ -43,7 +43,7 @@ def scan_split(
                 parsed = []
         rows = list(_rows(layout, parsed, targets, tallies, health))
         health.check()
-    yield _batch(layout, rows + [_dropped(None, reason, None, records) for reason, records in tallies.items()])
+    yield _batch(layout, rows + [_dropped(layout, None, reason, None, records) for reason, records in tallies.items()])
 
 
 def _parse_hits(
@@ -81,17 +81,22 @@ def _rows(
             tallies["no_target" if post.text.strip() and has_keywords else "empty" if is_post else "not_a_post"] += 1
         elif isinstance(meaning := post if isinstance(post, Unusable) else layout.interpret(post), Unusable):
             health.note(position, meaning)
-            yield _dropped(position, meaning.reason, post.text if isinstance(post, Fields) else post.excerpt, 1)
+            yield _dropped(layout, position, meaning.reason, post.text if isinstance(post, Fields) else post.excerpt, 1)
         else:
-            own = post.id or None, post.author or None, link_to(post, meaning[0], layout.source), post.text, *meaning
+            seconds, sentiment = meaning
+            details = post.details._replace(link=link_to(post.details, seconds, layout.source) or "")
+            values = *[value or None for value in (*details, *post.carried)], post.text, seconds, sentiment
             for place, name in enumerate(mentions[index]):
-                yield position, None, int(place == 0), name, *own
+                yield position, None, int(place == 0), name, *values
 
 
-def _dropped(position: int | None, reason: str, text: str | None, records: int) -> tuple[Any, ...]:
-    return position, reason, records, None, None, None, None, text, None, None
+def _dropped(layout: Layout, position: int | None, reason: str, text: str | None, records: int) -> tuple[Any, ...]:
+    details = [None] * len(PostColumns(layout.source.carried).details)
+    return position, reason, records, None, *details, text, None, None
 
 
 def _batch(layout: Layout, rows: list[tuple[Any, ...]]) -> pa.RecordBatch:
-    columns = list(zip(*rows, strict=True)) or [()] * (len(RECORDS) - 1)
-    return pa.record_batch([[str(layout)] * len(rows), *map(list, columns)], schema=RECORDS)
+    """Turn rows into a batch of `PostColumns.scanned`. The rows lack only its first column, `file`."""
+    schema = PostColumns(layout.source.carried).scanned
+    columns = list(zip(*rows, strict=True)) or [()] * (len(schema) - 1)
+    return pa.record_batch([[str(layout)] * len(rows), *map(list, columns)], schema=schema)

@@ -3,26 +3,31 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from sentivar_spark.ingest.times import MIDNIGHT
+from sentivar_spark.schema.posts import Details
 
 _BREAK = re.compile(r"<br ?/?>|</p>\s*<p>")
 _TAG = re.compile(r"<[^<>]*>")
 
 
 class Fields(NamedTuple):
+    """A post's fields as its file spells them. A missing one is empty."""
+
     text: str
     time: str
-    id: str
-    author: str
     label: str
-    link: str
+    details: Details
+    carried: tuple[str, ...]  # The values of the user's own columns.
 
 
 @dataclass(frozen=True)
 class Source:
-    """A field is a list of dotted paths, of which the first with a value counts.
+    """Where the records of one kind of export keep each field of a post.
+
+    Each field is given as a list of dotted paths, of which the first that has a value counts.
 
     In a list, the step `0` takes the first item, and one such as `type=retweeted` the first that fits.
     """
@@ -35,21 +40,30 @@ class Source:
     label: tuple[str, ...] = ()
     link: tuple[str, ...] = ()
     link_form: str = ""  # The post's address, if it is made of its `{id}`, `{author}` or `{link}`.
-    title: tuple[str, ...] = ()  # It goes before the text.
-    time_of_day: tuple[str, ...] = ()  # Where `time` is only a date.
-    signs: Mapping[str, str] = field(
-        default_factory=dict
-    )  # Paths, and patterns for their values, that tell the source.
-    only: Mapping[str, str] = field(default_factory=dict)  # The like, that tell its posts from its other records.
-    placeholders: tuple[str, ...] = ()  # Texts that stand for none.
-    unpack: Callable[[Any], list[Any]] | None = None  # Where a record holds many posts.
-    html: bool = False
+    carried: tuple[str, ...] = ()  # One path for each of the user's own columns.
+    title: tuple[str, ...] = ()  # A title is put in front of the text.
+    time_of_day: tuple[str, ...] = ()  # It is needed if `time` is only a date.
+    signs: Mapping[str, str] = field(default_factory=dict)  # Paths, with patterns for their values, that identify it.
+    only: Mapping[str, str] = field(default_factory=dict)  # Such signs that tell its posts from its other records.
+    placeholders: tuple[str, ...] = ()  # Texts that mean that there is no text, such as "[deleted]".
+    unpack: Callable[[Any], list[Any]] | None = None  # A function that gives the posts, if a record holds many.
+    html: bool = False  # Whether the text is HTML.
     utc: bool = False  # Whether times without a zone are in UTC, whatever the user's zone.
 
     @property
     def is_searchable(self) -> bool:
         """Whether a record is one post, whose raw bytes hold its words."""
         return not (self.unpack or self.html)
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """All the paths that are read."""
+        details = (path for paths in self._detail_paths for path in paths)
+        return *self.title, *self.text, *self.time, *self.time_of_day, *self.label, *details, *self.carried
+
+    @cached_property
+    def _detail_paths(self) -> list[tuple[str, ...]]:
+        return [getattr(self, name) for name in Details._fields]
 
     def recognises(self, document: Any) -> bool:
         texts = (_follow(post, path) for post in self.posts(document) for path in self.text)
@@ -60,7 +74,7 @@ class Source:
 
     def fields(self, post: Any) -> Fields:
         if self.only and not _shows(post, self.only):
-            return Fields("", "", "", "", "", "")
+            post = {}
         text, time = value_at(post, self.text), value_at(post, self.time)
         if text in self.placeholders:
             text = ""
@@ -73,15 +87,14 @@ class Source:
         return Fields(
             text,
             time,
-            value_at(post, self.id).strip() if self.id else "",
-            value_at(post, self.author).strip() if self.author else "",
             value_at(post, self.label).strip() if self.label else "",
-            value_at(post, self.link).strip() if self.link else "",
+            Details._make([value_at(post, paths).strip() if paths else "" for paths in self._detail_paths]),
+            tuple(value_at(post, (path,)).strip() for path in self.carried) if self.carried else (),
         )
 
 
 def value_at(document: Any, paths: tuple[str, ...]) -> str:
-    """The first of the paths' values that isn't empty, as text."""
+    """Return the first of the paths' values that isn't empty, as text."""
     for path in paths:
         value = document[path] if type(document) is dict and path in document else _follow(document, path)
         if isinstance(value, str):
@@ -115,7 +128,7 @@ def _follow(document: Any, path: str) -> Any:
 
 
 def _v2_tweets(response: Any) -> list[Any]:
-    """A response's tweets, each with the whole text of what it retweets, which lies apart in `includes`."""
+    """Return a response's tweets, each with the whole text of what it retweets, which lies apart in `includes`."""
     tweets, included = _follow(response, "data"), _follow(response, "includes.tweets")
     whole = {value_at(tweet, ("id",)): tweet for tweet in (included if isinstance(included, list) else [])} | {"": None}
     return [
@@ -133,8 +146,7 @@ TWEET_TEXT = _under(("retweeted_status.", ""), "extended_tweet.full_text", "full
 TWEET = "https://twitter.com/i/status/{id}"
 _ANY = r"(?s)."
 _V2_TEXT = _under(("retweeted.", "referenced_tweets.type=retweeted.", ""), "note_tweet.text", "text")
-_V2: dict[str, Any] = {"text": _V2_TEXT, "time": ("created_at",), "id": ("id",), "author": ("author_id",)}
-_V2 |= {"link_form": TWEET}
+_v2 = partial(Source, text=_V2_TEXT, time=("created_at",), id=("id",), author=("author_id",), link_form=TWEET)
 
 SNAP = Source("SNAP", ("W",), ("T",), author=("U",), placeholders=("No Post Title",), utc=True)
 PROSE = Source("plain text", ("text",))
@@ -148,9 +160,9 @@ SOURCES = (
         author=("user.screen_name",),
         link_form=TWEET,
     ),
-    Source("Twitter API v2 pages", signs={"data.0.text": _ANY}, unpack=_v2_tweets, **_V2),
-    Source("Twitter API v2 stream", signs={"data.text": _ANY, "data.id": r"\d"}, unpack=_v2_tweets, **_V2),
-    Source("Twitter API v2", signs={"text": _ANY, "id": r"\d", "author_id": r"\d", "created_at": r"\d{4}-"}, **_V2),
+    _v2("Twitter API v2 pages", signs={"data.0.text": _ANY}, unpack=_v2_tweets),
+    _v2("Twitter API v2 stream", signs={"data.text": _ANY, "data.id": r"\d"}, unpack=_v2_tweets),
+    _v2("Twitter API v2", signs={"text": _ANY, "id": r"\d", "author_id": r"\d", "created_at": r"\d{4}-"}),
     Source(
         "snscrape",
         signs={"url": r"https://(twitter|x)\.com/", "renderedContent": _ANY},

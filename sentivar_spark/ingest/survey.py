@@ -14,11 +14,11 @@ from sentivar_spark.errors import SentivarError, UsageError
 from sentivar_spark.ingest import streams
 from sentivar_spark.ingest.columns import AUTHOR, ID, LINK, TEXT, Columns, NoPostsError
 from sentivar_spark.ingest.formats import Csv, Format, Prose, Snap, Unusable
-from sentivar_spark.ingest.labels import label_mapping
 from sentivar_spark.ingest.layout import UNUSABLE_ALLOWANCE, Health, Layout
 from sentivar_spark.ingest.sniff import HEAD, sniff
 from sentivar_spark.ingest.sources import PROSE, SNAP, SOURCES, Fields, Source
 from sentivar_spark.ingest.times import infer_date_order
+from sentivar_spark.sentiment.given import label_mapping
 from sentivar_spark.settings import InputSettings, flag
 from sentivar_spark.store.names import CACHE, PUBLISHED, RUN
 from sentivar_spark.store.storage import File, Location, list_files
@@ -26,7 +26,7 @@ from sentivar_spark.store.storage import File, Location, list_files
 log = logging.getLogger("sentivar")
 
 EMPTY = "empty"
-RECORDS = 1000
+RECORDS = 1000  # The records of each file that are looked at.
 SAMPLE_BYTES = 2**23
 _DATA_NAME = re.compile(r"(?i)\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx?|gz|bz2|zst|xz|zip|7z|tar|avro|orc)$")
 _NOTE_NAME = re.compile(
@@ -38,11 +38,16 @@ _UNKNOWN = Source("unknown", ())
 
 
 class Skipped(NamedTuple):
+    """A file that is left out of the run, with the reason."""
+
     why: str
 
 
 def find_files(patterns: Iterable[str]) -> list[File]:
-    """Each file once. What Sentivar published is left out, unless it is all that a pattern names."""
+    """Return the files that the patterns name, each once.
+
+    Sentivar's own output is left out, unless it is all there is.
+    """
     files: dict[str, File] = {}
     for pattern in patterns:
         found = {str(file.location): file for file in list_files(pattern)}
@@ -57,11 +62,12 @@ def find_files(patterns: Iterable[str]) -> list[File]:
 
 
 def is_read_differently_alone(file: Location, settings: InputSettings) -> bool:
+    """Return whether the file may be read in another way when it is the only input, as a lone text file is."""
     return not settings.needs_times or bool(_NOTE_NAME.search(file.name))
 
 
 def survey(file: Location, settings: InputSettings, alone: bool = False) -> list[Layout] | Skipped:
-    """The file's layout, or one for each sheet of a workbook. Notes are skipped, unless the file is the only input."""
+    """Return the file's layout, or one for each sheet of a workbook. A note is skipped unless it is the only input."""
     if _NOTE_NAME.search(file.name) and not alone:
         return Skipped("not a data file")
     with streams.blamed_on(file):
@@ -129,7 +135,7 @@ def _survey(file: Location, sheet: str | None, settings: InputSettings, alone: b
 
 
 def _is_prose(file: Location, format: Format) -> bool:
-    """Any text can be read as a table. One is prose unless its name, or a plain header of several columns, says not."""
+    """Any text can be read as CSV, so take a file for prose unless its name or its header shows it to be a table."""
     if not isinstance(format, Csv) or _TABLE_NAME.search(file.name):
         return False
     return len(format.columns) < 2 or not any(map(TEXT.is_plain, format.columns))
@@ -146,7 +152,7 @@ def _sample(layout: Layout) -> list[tuple[int, Any]]:
 
 
 def _source(layout: Layout, documents: list[Any], settings: InputSettings) -> Source:
-    """A declared source if the documents show its signs, and else one made of the columns. The user's choices win."""
+    """Return the declared source that the documents fit, or else make one from the columns. The user's choices win."""
     declared = (source for source in SOURCES if any(map(source.recognises, documents)))
     source = {Snap: SNAP, Prose: PROSE}.get(type(layout.format)) or next(declared, None)
     columns = Columns([post for document in documents for post in (source or _UNKNOWN).posts(document)])
@@ -170,10 +176,14 @@ def _source(layout: Layout, documents: list[Any], settings: InputSettings) -> So
             author=columns.optional(AUTHOR),
             link=columns.optional(LINK),
         )
-    changes: dict[str, Any] = {role: (name,) for role, name in asked.items()}
-    changes |= {"title": ()} if "text" in asked else {}
-    changes |= {} if dated else {"time": ()}
-    return replace(source, **changes)
+    if "text" in asked:
+        source = replace(source, text=(asked["text"],), title=())
+    if "time" in asked:
+        source = replace(source, time=(asked["time"],))
+    if "label" in asked:
+        source = replace(source, label=(asked["label"],))
+    carried = tuple(columns.named(name, "--carry") for name in settings.carry)
+    return replace(source, time=source.time if dated else (), carried=carried)
 
 
 def _refuse_unreadable(health: Health) -> None:

@@ -1,1 +1,1 @@
-"""Tables → the summary, the terminal's lines, the spreadsheets and one HTML page."""
+"""Presenting a run: sentences, the terminal's lines, the spreadsheets and the HTML page."""

@@ -1,28 +1,37 @@
-"""What a scheduler needs to know of a run: which variations are new, and which may still change."""
+"""Marking what a scheduler needs to know: which variations are new, and which may still change."""
 
 from datetime import UTC, datetime
-from typing import Any
 
-Summary = dict[str, Any]
+from msgspec.structs import replace
+
+from sentivar_spark.schema.summary import RunSummary, Summary, TargetSummary
+from sentivar_spark.schema.variations import Variation
 
 
 def with_alerts(summary: Summary, previous: Summary | None) -> Summary:
-    """`previous` is the summary of the run that this one replaces."""
-    if not (last := summary.get("last_bucket")):
+    """Set the `new`, `first_seen` and `provisional` fields. `previous` is the run that this one replaces."""
+    if not (isinstance(summary, TargetSummary) and (last := summary.last_bucket)):
         return summary
-    provisional = not last["covered"] or datetime.now(UTC) < datetime.fromisoformat(last["end"])
-    summary = summary | {"last_bucket": last | {"provisional": provisional}}
-    if "variations" not in summary:
+    provisional = not last.covered or datetime.now(UTC) < last.end
+    summary = replace(summary, last_bucket=replace(last, provisional=provisional))
+    if not isinstance(summary, RunSummary):
         return summary
-    known, variations = previous.get("variations", []) if previous else [], []
-    for variation in summary["variations"]:
-        seen = [old.get("first_seen") or previous["run"] for old in known if previous and _is_same(old, variation)]
-        alerts = {"new": not seen, "first_seen": min(seen, default=summary["run"])}
-        variations.append(variation | alerts | {"provisional": provisional and variation["end"] > last["start"]})
-    return summary | {"variations": variations}
+    known = (
+        [(old, old.first_seen or previous.run) for old in previous.variations]
+        if isinstance(previous, RunSummary)
+        else []
+    )
+    variations = []
+    for variation in summary.variations:
+        runs = [run for old, run in known if _is_same(old, variation)]
+        reaches_last = provisional and variation.end > last.start
+        variations.append(
+            replace(variation, new=not runs, first_seen=min(runs, default=summary.run), provisional=reaches_last)
+        )
+    return replace(summary, variations=variations)
 
 
-def _is_same(old: Summary, new: Summary) -> bool:
-    """Late posts can move a variation's start, and with it the id. That is no news. Times in UTC compare as text."""
-    overlap = old["start"] < new["end"] and new["start"] < old["end"]
-    return overlap and (old["target"], old["sentiment"]) == (new["target"], new["sentiment"])
+def _is_same(old: Variation, new: Variation) -> bool:
+    """Late posts can move a variation's start, and with it the id, so any overlap makes it the same one."""
+    overlaps = old.start < new.end and new.start < old.end
+    return overlaps and (old.target, old.sentiment) == (new.target, new.sentiment)

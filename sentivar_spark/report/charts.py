@@ -5,14 +5,18 @@ from collections.abc import Iterable
 from datetime import datetime
 from itertools import accumulate, pairwise
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 
-from sentivar_spark.sentiment import SENTIMENTS
+from sentivar_spark.schema.facets import Facet
+from sentivar_spark.schema.reasons import Reason
+from sentivar_spark.schema.records import SENTIMENTS
+from sentivar_spark.schema.summary import Summary, TargetSummary
+from sentivar_spark.schema.variations import Variation
 
-Row = dict[str, Any]
+Row = dict[str, object]
 STRAY = 0.05  # Buckets at the ends with less than this part of the usual volume start out of view.
 
 
@@ -24,24 +28,27 @@ class Bar(NamedTuple):
 
 
 class Charts:
-    def __init__(self, summary: Row, series: pa.Table | None, dynamics: pa.Table | None) -> None:
-        self.zone, self.last = ZoneInfo(summary["settings"]["timezone"]), summary.get("last_bucket")
+    def __init__(self, summary: Summary, series: pa.Table | None, dynamics: pa.Table | None) -> None:
+        self.zone, self.last = (
+            ZoneInfo(summary.settings.timezone),
+            summary.last_bucket if isinstance(summary, TargetSummary) else None,
+        )
         self.ends: dict[datetime, datetime] = {}
         self.series: dict[str, dict[datetime, list[int]]] = defaultdict(dict)
         self.words: dict[tuple[str, int], dict[datetime, list[int]]] = defaultdict(dict)
         for row in series.to_pylist() if series else ():
             self.ends[row["bucket"]] = row["end"]
-            _counts(self.series[row["target"]], row)[SENTIMENTS.index(row["sentiment"])] = row["posts"]
+            _counts(self.series[row["target"]], row["bucket"])[SENTIMENTS.index(row["sentiment"])] = row["posts"]
         for row in dynamics.to_pylist() if dynamics else ():
             own = self.words[row.get("variation", row["target"]), row["facet"]]
-            _counts(own, row)[SENTIMENTS.index(row["sentiment"])] = row["words"]
+            _counts(own, row["bucket"])[SENTIMENTS.index(row["sentiment"])] = row["words"]
 
-    def curves(self, target: str, variations: list[Row]) -> Row:
+    def curves(self, target: str, variations: list[Variation]) -> Row:
         """A target's posts of each sentiment, with its variations."""
         counts = self.series[target]
         usual = median(map(sum, counts.values()))
         busy = [start for start, own in counts.items() if sum(own) >= STRAY * usual]
-        spans = [self._span(own) | {"id": own["variation"], "number": at} for at, own in enumerate(variations, 1)]
+        spans = [self._span(own) | {"id": own.variation, "number": at} for at, own in enumerate(variations, 1)]
         view = [self._local(min(busy)), self._local(self.ends[max(busy)])]
         return {
             "kind": "curves",
@@ -51,13 +58,13 @@ class Charts:
             "unfinished": self._unfinished(),
         }
 
-    def timeline(self, reason: Row, variation: Row) -> Row:
-        counts = {datetime.fromisoformat(point["bucket"]): [point["posts"]] for point in reason["timeline"]}
+    def timeline(self, reason: Reason, variation: Variation) -> Row:
+        counts = {point.bucket: [point.posts] for point in reason.timeline}
         return {"kind": "timeline", **self._points(counts), "spans": [self._span(variation)]}
 
-    def dynamics(self, facet: Row, variation: Row | None = None) -> Row | None:
+    def dynamics(self, facet: Facet, variation: Variation | None = None) -> Row | None:
         """A facet's tagged words. With a single bucket there is nothing to draw."""
-        counts = self.words[variation["variation"] if variation else facet["target"], facet["facet"]]
+        counts = self.words[variation.variation if variation else facet.target, facet.facet]
         spans, unfinished = ([self._span(variation)], None) if variation else ([], self._unfinished())
         chart = {"kind": "dynamics", **self._points(counts), "spans": spans, "unfinished": unfinished}
         return chart if len(counts) > 1 else None
@@ -73,12 +80,19 @@ class Charts:
             points.append((self._local(start + (previous_end - start) / 2), counts[start]))
         return {"points": points}
 
-    def _span(self, variation: Row) -> Row:
-        edges = {edge: self._local(datetime.fromisoformat(variation[edge])) for edge in ("start", "end")}
-        return edges | {"sentiment": variation.get("sentiment")}
+    def _span(self, variation: Variation) -> Row:
+        return {
+            "start": self._local(variation.start),
+            "end": self._local(variation.end),
+            "sentiment": variation.sentiment,
+        }
 
     def _unfinished(self) -> Row | None:
-        return self._span(self.last) if self.last and self.last["provisional"] else None
+        return (
+            {"start": self._local(self.last.start), "end": self._local(self.last.end)}
+            if self.last and self.last.provisional
+            else None
+        )
 
     def _local(self, time: datetime) -> str:
         return f"{time.astimezone(self.zone):%Y-%m-%d %H:%M}"
@@ -100,5 +114,5 @@ def _bars(spans: list[tuple[float, float]]) -> list[Bar]:
     return [Bar(round((min(span) - low) * scale, 1), round(abs(span[1] - span[0]) * scale, 1)) for span in spans]
 
 
-def _counts(by_bucket: dict[datetime, list[int]], row: Row) -> list[int]:
-    return by_bucket.setdefault(row["bucket"], [0] * len(SENTIMENTS))
+def _counts(by_bucket: dict[datetime, list[int]], bucket: datetime) -> list[int]:
+    return by_bucket.setdefault(bucket, [0] * len(SENTIMENTS))

@@ -12,10 +12,10 @@ import pyarrow as pa
 from markupsafe import Markup
 
 from sentivar_spark.report import charts, sentences
-from sentivar_spark.report.printable import printable
+from sentivar_spark.schema.summary import RunSummary, Summary
+from sentivar_spark.text.printable import printable
 
 IN_FULL = 20  # Variations whose markup lies in the page as it is. That of the smaller ones is packed.
-Row = dict[str, Any]
 
 
 class Packed:
@@ -32,25 +32,25 @@ class Packed:
         return base64.b64encode(gzip.compress(json.dumps(self.items).encode(), 6, mtime=0)).decode()
 
 
-def render(summary: Row, tables: dict[str, pa.Table]) -> str:
+def render(summary: Summary, tables: dict[str, pa.Table]) -> str:
     """`tables` has the run's `quotes` and, unless it is a comparison, its `series` and `dynamics`."""
     library = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
     return _fill(
-        f"{summary['command']}.html",
+        f"{summary.command}.html",
         summary,
         quotes={(row.get("variation"), row["text"]): row for row in tables["quotes"].to_pylist()},
         charts=charts.Charts(summary, tables.get("series"), tables.get("dynamics")),
         packed=Packed(),
-        in_full={variation["variation"] for variation in summary.get("variations", [])[:IN_FULL]},
+        in_full={own.variation for own in summary.variations[:IN_FULL]} if isinstance(summary, RunSummary) else set(),
         plotly=Markup(Path(str(library)).read_text(encoding="utf-8")),
     )
 
 
-def render_notebook(summary: Row) -> str:
+def render_notebook(summary: Summary) -> str:
     return _fill("notebook.html", summary)
 
 
-def _fill(template: str, summary: Row, **more: Any) -> str:
+def _fill(template: str, summary: Summary, **more: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -58,6 +58,6 @@ def _fill(template: str, summary: Row, **more: Any) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.globals |= {"summary": summary, "settings": summary["settings"], "say": sentences, **more}
+    environment.globals |= {"summary": summary, "settings": summary.settings, "say": sentences, **more}
     environment.globals |= {"waterfall": charts.waterfall, "side_by_side": charts.side_by_side}
     return environment.get_template(template).render()

@@ -1,65 +1,86 @@
-"""CSV files that a spreadsheet opens as they are meant, and in which a post never becomes a formula."""
+"""Writing CSV files that a spreadsheet opens as they are meant, and in which a post never becomes a formula."""
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+
+from msgspec.structs import asdict
 
 from sentivar_spark.report import sentences
+from sentivar_spark.schema.facets import Facet
+from sentivar_spark.schema.reasons import Difference, Reason
+from sentivar_spark.schema.summary import ComparisonSummary, FacetSummary, RunSummary, Summary
+from sentivar_spark.schema.variations import ExplainedVariation
 
-Row = dict[str, Any]
-_OF_VARIATION = "variation target sentiment start end"
-_OF_REASON = "reason words points points_low points_high posts posts_before copies few_authors text link"
-COLUMNS = {  # By command and file
+Row = Mapping[str, object]
+_VARIATION_KEYS = ("variation", "target", "sentiment", "start", "end")
+# Each command's files, with their columns.
+COLUMNS = {
     "run": {
-        "variations.csv": f"{_OF_VARIATION} share_before share_during points points_low points_high posts_before "
-        "posts_during sure new provisional top_reason top_reason_points remainder",
-        "reasons.csv": f"{_OF_VARIATION} {_OF_REASON} kind began peak",
+        "variations.csv": ExplainedVariation.sheet_columns,
+        "reasons.csv": (*_VARIATION_KEYS, *Reason.sheet_columns),
     },
-    "compare": {"reasons.csv": _OF_REASON},
-    "facets": {"facets.csv": "target facet name seeded words posts share negative neutral positive"},
+    "compare": {"reasons.csv": Difference.sheet_columns},
+    "facets": {"facets.csv": Facet.sheet_columns},
 }
-POSTS = "variation target reason time author id link text"
+POST_COLUMNS = ("variation", "target", "reason", "time", "author", "id", "link", "text")
+_MARKING_COLUMNS = 8  # New columns are added at the end, so a file of any version starts with these many.
 
 
-def sheets(summary: Row, links: dict[str, str | None]) -> dict[str, bytes]:
-    """`links` are by the text of a post."""
-    variations = summary.get("variations", [])
-    reasons = summary.get("reasons") or [variation | own for variation in variations for own in variation["reasons"]]
-    rows = {
-        "variations.csv": map(_with_top_reason, variations),
-        "reasons.csv": (reason | {"link": links.get(reason["text"])} for reason in reasons),
-        "facets.csv": summary.get("facets", []),
-    }
-    return {name: b"".join(lines(columns, rows[name])) for name, columns in COLUMNS[summary["command"]].items()}
+def sheets(summary: Summary, links: Mapping[str, str | None]) -> dict[str, bytes]:
+    """Return the content of each of a run's spreadsheets. `links` has the address of each quoted text."""
+    rows = _rows(summary, links)
+    return {name: b"".join(lines(columns, rows[name])) for name, columns in COLUMNS[summary.command].items()}
 
 
-def lines(columns: str, rows: Iterable[Row]) -> Iterator[bytes]:
-    yield header(columns)
+def lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[bytes]:
+    """Yield a file's lines. It starts with a byte-order mark, without which Excel doesn't take it for UTF-8."""
+    yield _line(columns, csv.QUOTE_MINIMAL).encode("utf-8-sig")
     for row in rows:
-        line = io.StringIO()
         # Text is always quoted, so that a spreadsheet that splits at semicolons doesn't start a cell inside it.
-        csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(_cell(row.get(name)) for name in columns.split())
-        yield line.getvalue().encode()
+        yield _line([row.get(name) for name in columns], csv.QUOTE_NONNUMERIC).encode()
 
 
-def header(columns: str) -> bytes:
-    """Excel takes a file for UTF-8 only if it has a byte-order mark."""
-    return f"{columns.replace(' ', ',')}\r\n".encode("utf-8-sig")
+def mark(columns: Sequence[str]) -> bytes:
+    """Return the bytes with which a file of these columns begins, if Sentivar wrote it."""
+    return ",".join(columns[:_MARKING_COLUMNS]).encode("utf-8-sig")
 
 
 def marks(name: str) -> list[bytes]:
-    """How a file of this name begins if Sentivar wrote it."""
-    return [header(files[name]) for files in COLUMNS.values() if name in files]
+    """Return the marks of a file of this name, whichever command wrote it."""
+    return [mark(files[name]) for files in COLUMNS.values() if name in files]
 
 
-def _with_top_reason(variation: Row) -> Row:
-    tops = ({"top_reason": sentences.title(own), "top_reason_points": own["points"]} for own in variation["reasons"])
-    return variation | next(tops, {})
+def _rows(summary: Summary, links: Mapping[str, str | None]) -> Mapping[str, Sequence[Row]]:
+    def linked(reason: Difference) -> dict[str, object]:
+        return asdict(reason) | {"link": links.get(reason.text)}
+
+    if isinstance(summary, ComparisonSummary):
+        return {"reasons.csv": list(map(linked, summary.reasons))}
+    if isinstance(summary, FacetSummary):
+        return {"facets.csv": list(map(asdict, summary.facets))}
+    assert isinstance(summary, RunSummary)
+    return {
+        "variations.csv": list(map(_with_top_reason, summary.variations)),
+        "reasons.csv": [asdict(own) | linked(reason) for own in summary.variations for reason in own.reasons],
+    }
 
 
-def _cell(value: Any) -> Any:
+def _with_top_reason(variation: ExplainedVariation) -> Row:
+    if not variation.reasons:
+        return asdict(variation)
+    top = variation.reasons[0]
+    return asdict(variation) | {"top_reason": sentences.title(top), "top_reason_points": top.points}
+
+
+def _line(values: Iterable[object], quoting: int) -> str:
+    line = io.StringIO()
+    csv.writer(line, quoting=quoting).writerow(map(_cell, values))  # type: ignore[arg-type]
+    return line.getvalue()
+
+
+def _cell(value: object) -> object:
     if isinstance(value, float):
         return round(value, 4)
     if isinstance(value, datetime):

@@ -1,3 +1,1 @@
-"""The lexicon scorer, the MaxEnt classifier and their combiners."""
-
-SENTIMENTS = ("negative", "neutral", "positive")
+"""Labelling posts as negative, neutral or positive, and training the model that does it."""

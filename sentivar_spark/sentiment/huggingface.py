@@ -2,19 +2,27 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
 
 from sentivar_spark.errors import SentivarError, UsageError
-from sentivar_spark.ingest.labels import label_mapping, plain_label
+from sentivar_spark.sentiment.classifiers import Batch
+from sentivar_spark.sentiment.given import label_mapping, plain_label
+from sentivar_spark.text.entities import unescape
 
 BATCH = 32
-LONGEST = 512  # Tokens
+LONGEST = 512  # Longer texts are cut to this many tokens.
 
 
-class HuggingFaceModel(NamedTuple):
+class HuggingFaceModel(msgspec.Struct, frozen=True, tag=True):
+    """A classifier that asks a transformer, which sees each text as written but with its target's name masked."""
+
     name: str
-    sentiments: tuple[str, ...]  # By the model's label number
-    version: str
+    sentiments: tuple[str, ...]  # The sentiment of each of the model's labels, in the model's order.
+    version: str  # It changes with the model's files, and so invalidates the cache.
 
     @classmethod
     def find(cls, name: str, label_map: tuple[str, ...]) -> "HuggingFaceModel":
@@ -35,6 +43,12 @@ class HuggingFaceModel(NamedTuple):
         changed = [file.stat().st_mtime_ns for file in sorted(folder.iterdir())] if folder.is_dir() else []
         return cls(name, sentiments, f"{getattr(config, '_commit_hash', None)} {changed}")
 
+    def classify(self, batch: Batch) -> np.ndarray:
+        return np.array(self.label(list(map(unescape, batch.masked_texts().to_pylist()))), object)
+
+    def certainty(self, tokens: pa.Array) -> np.ndarray:
+        return np.ones(len(tokens))
+
     def label(self, texts: list[str]) -> list[str]:
         tokenizer, model = _load(self.name)
         labels = [""] * len(texts)
@@ -51,7 +65,10 @@ class HuggingFaceModel(NamedTuple):
 
 @cache
 def _load(name: str) -> tuple[Any, Any]:
-    """Once for each Python worker. Neither the model's own code nor pickled weights are run."""
+    """Load the tokenizer and the model, once in each Python worker.
+
+    Neither the model's own code nor pickled weights are run.
+    """
     transformers = _transformers()
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)

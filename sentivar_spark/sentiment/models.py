@@ -1,4 +1,4 @@
-"""The classifier, and its file. A file holds numbers and words only, so loading one runs no code."""
+"""The learnt sentiment model and its file. A file holds numbers and words only, so loading one runs no code."""
 
 import io
 import zipfile
@@ -10,17 +10,18 @@ import numpy as np
 
 from sentivar_kernels.network import FILTERS, WINDOW, pool
 from sentivar_spark.errors import SentivarError, UsageError
-from sentivar_spark.sentiment import SENTIMENTS, maxent
+from sentivar_spark.schema.records import SENTIMENTS
+from sentivar_spark.sentiment import maxent
 from sentivar_spark.store.storage import Location
 from sentivar_spark.text.vocabulary import Encoded, WordList
 
-FORMAT_VERSION = 1  # It stands for the tokens, the features and their hashes too.
-BEYOND_ENDS, UNKNOWN, FIRST_WORD = range(3)  # Rows of the word vectors
+FORMAT_VERSION = 1  # A change to the tokens, the features or their hashes needs a new version too.
+BEYOND_ENDS, UNKNOWN, FIRST_WORD = range(3)  # The rows of the word vectors for padding, any unknown word and word 0.
 
 
 @dataclass(frozen=True)
 class Model:
-    """MaxEnt's scores, added to those of a small network over word vectors that knows words the training data lacks."""
+    """The sum of a MaxEnt classifier and a small convolutional network, whose word vectors cover many more words."""
 
     weights: np.ndarray  # slot × sentiment
     words: np.ndarray  # UTF-8 bytes, with a space between words
@@ -32,7 +33,7 @@ class Model:
     output: np.ndarray  # unit × sentiment
 
     def scores(self, posts: Encoded) -> np.ndarray:
-        """Post × sentiment: logits."""
+        """Return the logits, of shape (posts, sentiments)."""
         return self.network_scores(posts) + maxent.scores(posts, self.weights)
 
     def network_scores(self, posts: Encoded) -> np.ndarray:
@@ -48,7 +49,7 @@ class Model:
         return file.getvalue()
 
     def check(self) -> None:
-        """The kernels trust these shapes."""
+        """Check the shapes of the arrays, since the kernels don't."""
         units, rows = len(self.hidden_bias), len(self._vocabulary.words) + FIRST_WORD
         shapes = (self.weights.shape, self._responses.shape, self.hidden.shape, self.output.shape)
         if shapes != (
@@ -91,7 +92,7 @@ def parse(content: bytes) -> Model:
 
 
 def read(path: str) -> bytes:
-    """The content of a user's model file, once it is known to be one."""
+    """Return the content of a user's model file, after checking that it is one."""
     file = Location.of(path)
     if not file.is_file():
         raise UsageError(f"There is no model file at {path}. Check the path.")

@@ -1,31 +1,22 @@
-"""`sentivar train`: adapt the shipped classifier to the user's own labelled posts."""
+"""Adapting the shipped model to the user's own labelled posts."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sentivar_spark.errors import SentivarError, UsageError
-from sentivar_spark.ingest.formats import Unusable
-from sentivar_spark.ingest.layout import Health, Layout
-from sentivar_spark.ingest.plan import plan
-from sentivar_spark.ingest.sources import Fields
-from sentivar_spark.ingest.streams import blamed_on
-from sentivar_spark.ingest.survey import find_files
-from sentivar_spark.sentiment import SENTIMENTS, maxent, models
-from sentivar_spark.sentiment.labeller import prepare
-from sentivar_spark.settings import TrainSettings
-from sentivar_spark.store.storage import Location
+from sentivar_spark.errors import SentivarError
+from sentivar_spark.schema.records import SENTIMENTS
+from sentivar_spark.sentiment import maxent, models
+from sentivar_spark.sentiment.classifiers import prepare
 from sentivar_spark.text.content import copy_keys
 from sentivar_spark.text.tokens import tokenise
 
-FEWEST_POSTS, MOST_POSTS = 50, 2_000_000
+FEWEST_POSTS = 50
 FOLDS = 5
-PENALTIES = (1.0, 4.0, 16.0)
+PENALTIES = (1.0, 4.0, 16.0)  # The strengths of the L2 penalty that are tried.
 
 
 class Score(NamedTuple):
@@ -39,6 +30,8 @@ class Score(NamedTuple):
 
 
 class Trained(NamedTuple):
+    """How training went: the posts used and dropped, and both models' scores on the posts that were held out."""
+
     posts: int
     dropped: dict[str, int]
     held_out: int
@@ -46,14 +39,11 @@ class Trained(NamedTuple):
     shipped: Score
 
 
-def train(settings: TrainSettings) -> Trained:
-    """Write a model that is fitted on all the posts. Its score is that of one that never saw a fifth of them."""
-    output = Location.of(settings.output)
-    if output.exists() and not _is_model(settings.output):
-        raise UsageError(
-            f"{output} is there already and is no model, so it won't be replaced. Choose another --output."
-        )
-    posts, dropped = _read(settings)
+def adapt(posts: pd.DataFrame, seed: int) -> tuple[models.Model, Trained]:
+    """Fit a model to all the posts, which have a `text` and a `label`.
+
+    The score is that of one fitted on four fifths.
+    """
     tokens = tokenise(pa.array(posts["text"], pa.large_string()))
     prepared, shipped = prepare(tokens), models.shipped()
     rows, offsets = maxent.features(prepared), shipped.scores(prepared)
@@ -66,10 +56,10 @@ def train(settings: TrainSettings) -> Trained:
         )
     if len(set(labels)) < 2:
         raise SentivarError(f"Every post is {posts['label'].iloc[0]}. Check --label-column and --label-map.")
-    fold = np.random.default_rng(settings.seed).permutation(len(keys))[copy] % FOLDS
+    fold = np.random.default_rng(seed).permutation(len(keys))[copy] % FOLDS
 
     def fit(chosen: np.ndarray, penalty: float) -> np.ndarray:
-        """What to add to the shipped weights. Rare sentiments get part of the weight that would even them out."""
+        """Return what to add to the shipped weights. Posts with a rare sentiment weigh more."""
         weights = np.bincount(labels[chosen])[labels[chosen]] ** -0.5
         targets = np.eye(len(SENTIMENTS))[labels[chosen]] * (weights / weights.mean())[:, None]
         return maxent.fit(rows[chosen], targets, penalty, offsets[chosen])
@@ -79,38 +69,6 @@ def train(settings: TrainSettings) -> Trained:
 
     # Fold 0 is held out, and fold 1 chooses the penalty.
     penalty = max(PENALTIES, key=lambda penalty: sum(score(fit(fold > 1, penalty), fold == 1)))
-    change = fit(fold > 0, penalty)
-    output.write_bytes(replace(shipped, weights=shipped.weights + fit(fold >= 0, penalty)).dump())
-    return Trained(len(posts), dropped, int((fold == 0).sum()), score(change, fold == 0), score(0 * change, fold == 0))
-
-
-def _is_model(path: str) -> bool:
-    try:
-        return bool(models.read(path))
-    except SentivarError:
-        return False
-
-
-def _read(settings: TrainSettings) -> tuple[pd.DataFrame, dict[str, int]]:
-    """The labelled posts, and how many records were dropped for each reason."""
-    files = [file for file in find_files(settings.input) if str(file.location) != str(Location.of(settings.output))]
-    layouts = (layout for _, own in plan(files, settings, alone=len(files) == 1).layouts for layout in own)
-    rows = list(islice(chain.from_iterable(map(_rows, layouts)), MOST_POSTS + 1))
-    if len(rows) > MOST_POSTS:
-        raise SentivarError(f"Training takes at most {MOST_POSTS:,} records. Give it a sample.")
-    records = pd.DataFrame(rows, columns=["text", "label", "dropped"])
-    return records[records["dropped"].isna()], records["dropped"].value_counts().to_dict()
-
-
-def _rows(layout: Layout) -> Iterator[tuple[str | None, str | None, str | None]]:
-    health = Health()
-    with blamed_on(layout):
-        for number, post in enumerate(layout.records(), 1):
-            health.seen = number
-            meaning = post if isinstance(post, Unusable) else layout.interpret(post)
-            if isinstance(meaning, Unusable):
-                health.note(number, meaning)
-                yield None, None, meaning.reason
-            elif isinstance(post, Fields):
-                yield post.text, meaning[1], None if post.text.strip() else "empty"
-        health.check()
+    change, held_out = fit(fold > 0, penalty), fold == 0
+    model = replace(shipped, weights=shipped.weights + fit(fold >= 0, penalty))
+    return model, Trained(len(posts), {}, int(held_out.sum()), score(change, held_out), score(0 * change, held_out))

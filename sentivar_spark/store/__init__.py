@@ -1,1 +1,1 @@
-"""Storage, run folders, reuse and publishing."""
+"""The output folder: reading and writing files, publishing runs, the cache and pruning."""

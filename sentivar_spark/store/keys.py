@@ -1,4 +1,4 @@
-"""The keys that stored work is known by."""
+"""The hashes under which work is kept in the cache."""
 
 import hashlib
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from operator import attrgetter
 
 import msgspec
 
@@ -13,12 +14,13 @@ _LIBRARIES = ("numpy", "pyarrow", "pycld2", "pystemmer", "scipy", "stopwords", "
 
 
 def key(*parts: object) -> str:
-    return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:20]
+    """Return a hash of plain values and records. A function among them counts by its name."""
+    return hashlib.sha256(msgspec.msgpack.encode(parts, enc_hook=attrgetter("__qualname__"))).hexdigest()[:20]
 
 
 @cache
 def code_key() -> str:
-    """It changes with Sentivar's code, its shipped models and the libraries that shape results."""
+    """Return a hash of Sentivar's code, its shipped models and the versions of the libraries that shape results."""
     contents = [content for name in ("sentivar_kernels", "sentivar_spark") for content in _contents(files(name))]
     return key(contents, [version(library) for library in _LIBRARIES])
 

@@ -9,43 +9,58 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
+import msgspec
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from sentivar_spark.errors import RunError, UsageError
+from sentivar_spark.schema.summary import FORMAT_VERSION, Summary, parse_summary
 from sentivar_spark.store import names
 from sentivar_spark.store.storage import Location, files_under
 
-FORMAT_VERSION = 1
 REPORT_MARK = b'<meta name="generator" content="Sentivar">'
-Marks = Mapping[str, list[bytes]]  # By name: how a file begins if Sentivar wrote it.
-_HEAD = 1000  # Bytes
+Marks = Mapping[str, list[bytes]]  # For each published file's name, bytes that show that Sentivar wrote it.
+_HEAD = 1000  # A mark must lie within this many bytes of the start.
 
 
 class Output:
+    """An output folder, with its cache, its runs and the files of the current run at its top."""
+
     def __init__(self, path: str) -> None:
         self.folder = Location.of(path)
         self.cache, self.runs = self.folder / "cache", self.folder / "runs"
         if self.folder.is_file():
             raise UsageError(f"{self.folder} is a file. Name a folder.")
 
-    def summary(self) -> dict[str, Any] | None:
-        """The current run's. A folder in a newer format is refused."""
+    def document(self) -> dict[str, Any] | None:
+        """Return the current run's `summary.json` as plain JSON, or None. A folder in a newer format is refused."""
         file = self.folder / names.SUMMARY
         if not file.exists():
             return None
         try:
-            summary = json.loads(file.read_bytes())
-            if (found := int(summary["format_version"])) > FORMAT_VERSION:
+            document = json.loads(file.read_bytes())
+            if (found := int(document["format_version"])) > FORMAT_VERSION:
                 raise UsageError(
                     f"{self.folder} is in format {found}, and this Sentivar knows format {FORMAT_VERSION}. "
                     "Upgrade Sentivar, or choose another --output."
                 )
-            if not re.fullmatch(f"runs/{names.RUN}", summary["run"]):
-                raise ValueError(summary["run"])
+            if not re.fullmatch(f"runs/{names.RUN}", document["run"]):
+                raise ValueError(document["run"])
         except (ValueError, LookupError, TypeError):
             raise _foreign(file) from None
-        return summary
+        return document
+
+    def summary(self) -> Summary | None:
+        """Return the current run's summary, or None if the folder has no run."""
+        document = self.document()
+        return self.parse(document) if document else None
+
+    def parse(self, document: dict[str, Any]) -> Summary:
+        try:
+            return parse_summary(document)
+        except msgspec.ValidationError:
+            raise _foreign(self.folder / names.SUMMARY) from None
 
     def check_free(self, marks: Marks) -> None:
         """Refuse to replace a file that doesn't begin with one of the `marks` for its name."""
@@ -55,7 +70,7 @@ class Output:
 
     @contextmanager
     def new_run(self) -> Iterator["Run"]:
-        """A run that fails before it is published leaves nothing behind but what it added to the cache."""
+        """Start a run. If it fails before it is published, it leaves nothing but what it added to the cache."""
         run = Run(self, f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:6]}")
         try:
             (run.scratch / "started").write_bytes(b"")
@@ -71,11 +86,15 @@ class Output:
         run.scratch.remove_folder()
 
     def current(self) -> str | None:
-        summary = self.summary()
-        return Run.of(self, summary).id if summary else None
+        """Return the id of the current run, if there is one."""
+        document = self.document()
+        return Run.at(self, document["run"]).id if document else None
 
     def settle(self, marks: Marks) -> None:
-        """Make the top files the current run's. Another command, or a run beside this one, may have left some."""
+        """Make the folder's top files those of the current run.
+
+        Another command or a concurrent run may have left some.
+        """
         settled = None
         while (current := self.current()) != settled:
             contents = Run(self, current or "").published()
@@ -90,13 +109,16 @@ class Output:
 
 @dataclass
 class Run:
+    """One run's own folder, with its tables and its copy of the published files."""
+
     output: Output
     id: str
     uses: set[str] = field(default_factory=set)
 
     @classmethod
-    def of(cls, output: Output, summary: dict[str, Any]) -> "Run":
-        return cls(output, summary["run"].removeprefix("runs/"))
+    def at(cls, output: Output, path: str) -> "Run":
+        """Return the run whose folder has this path inside the output folder, as a summary gives it."""
+        return cls(output, path.removeprefix("runs/"))
 
     @property
     def folder(self) -> Location:
@@ -114,14 +136,20 @@ class Run:
     def save(self, name: str, table: pa.Table) -> None:
         (self.folder / name / "part-00000.parquet").write_parquet(table.schema, table.to_batches())
 
+    def ensure(self, name: str, schema: pa.Schema) -> None:
+        """Save an empty table if no task wrote a part of it, so that it can always be opened."""
+        if not self.parts(name):
+            self.save(name, schema.empty_table())
+
     def tables(self) -> list[str]:
         return [child.name for child in self.folder.children() if child.name[0] != "_" and not child.is_file()]
 
     def parts(self, name: str) -> list[Location]:
         return [file.location for file in files_under(self.folder / name) if file.location.name.endswith(".parquet")]
 
-    def table(self, name: str, **options: Any) -> pa.Table:
-        return pq.read_table([part.path for part in self.parts(name)], filesystem=self.folder.filesystem, **options)
+    def table(self, name: str, where: pc.Expression | None = None) -> pa.Table:
+        paths = [part.path for part in self.parts(name)]
+        return pq.read_table(paths, filesystem=self.folder.filesystem, filters=where)
 
     def published(self) -> dict[str, bytes]:
         return {name: file.read_bytes() for name in names.PUBLISHED if (file := self.folder / name).exists()}
@@ -141,7 +169,7 @@ def is_marked(file: Location, marks: Iterable[bytes]) -> bool:
 
 
 def _write_together(folder: Location, contents: Mapping[str, bytes]) -> None:
-    """All are written before any takes its place, in case the disk fills. The summary, which names the run, is last."""
+    """Write all the files before moving any into place, in case the disk fills. The summary is moved last."""
     with ExitStack() as drafts:
         for name in sorted(contents, key=lambda name: name != names.SUMMARY):
             drafts.enter_context((folder / name).replace()).write(contents[name])

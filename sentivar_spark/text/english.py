@@ -1,4 +1,4 @@
-"""Which posts are in English (Tan et al. 2014, section 3.1)."""
+"""Filters that tell which posts are in English (Tan et al. 2014, section 3.1)."""
 
 from functools import cache
 from importlib.metadata import distribution
@@ -16,20 +16,29 @@ from sentivar_spark.text.vocabulary import WordList, sum_by_post
 UNKNOWN_SHARE = 0.2
 
 
-def is_english(tokens: pa.Array, by_dictionary: bool = False) -> np.ndarray:
-    """A post passes if at most a fifth of its words are unknown.
-
-    That is the paper's whole rule, and names alone fail many English posts. So unless `by_dictionary`, the rest go to a
-    language detector, and only those that it is sure about are foreign.
-    """
+def is_english_by_dictionary(tokens: pa.Array) -> np.ndarray:
+    """Return whether each post passes the paper's rule, which is that at most a fifth of its words are unknown."""
     posts = split(tokens)
     words = is_word(posts.vocabulary)
     unknown = words & ~dictionary().has(posts.vocabulary)
-    english = sum_by_post(posts.corpus, unknown) <= UNKNOWN_SHARE * sum_by_post(posts.corpus, words)
-    if not by_dictionary:
-        doubtful = pc.replace_substring_regex(tokens.filter(~english), r" [@#][^ ]*", "")
-        english[~english] = [not _is_foreign(text) for text in doubtful.to_pylist()]
+    return sum_by_post(posts.corpus, unknown) <= UNKNOWN_SHARE * sum_by_post(posts.corpus, words)
+
+
+def is_english(tokens: pa.Array) -> np.ndarray:
+    """Return whether each post is English.
+
+    Names alone make many English posts fail the paper's rule. So those that fail it go to a language detector, and are
+    foreign only if it is sure of another language.
+    """
+    english = is_english_by_dictionary(tokens)
+    doubtful = pc.replace_substring_regex(tokens.filter(~english), r" [@#][^ ]*", "")
+    english[~english] = [not _is_foreign(text) for text in doubtful.to_pylist()]
     return english
+
+
+def is_any_language(tokens: pa.Array) -> np.ndarray:
+    """Let every post pass."""
+    return np.ones(len(tokens), bool)
 
 
 def _is_foreign(text: str) -> bool:
@@ -39,14 +48,14 @@ def _is_foreign(text: str) -> bool:
 
 @cache
 def dictionary() -> WordList:
-    """SymSpell's words, commonest first, which like Aspell's come from SCOWL, and the slang."""
+    """Return the known English words: SymSpell's, commonest first, and then the slang."""
     slang, meanings = translations()
     lists = [*_word_counts()["word"].chunks, slang.words.cast(pa.string()), meanings.vocabulary]
     return WordList(pa.chunked_array(lists).unique())
 
 
 def usual_frequencies(words: pa.Array) -> np.ndarray:
-    """Each word's share of English at large. An unknown word gets the rarest one's."""
+    """Return each word's frequency in general English. An unknown word gets that of the rarest known one."""
     counts = _word_counts()["count"].to_numpy()
     return counts[np.minimum(dictionary().places(words), len(counts) - 1)] / counts.sum()
 

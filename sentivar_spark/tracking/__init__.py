@@ -1,1 +1,1 @@
-"""Shares per bucket, variations and their windows."""
+"""Finding the variations in each target's curve of sentiment shares."""

@@ -6,25 +6,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentivar_spark import SentivarError
-from sentivar_spark.facets.fit import Facets, fit_facets
+from sentivar_spark.facets.fit import FacetFit, fit_facets
 from sentivar_spark.facets.seeds import parse_seeds
-from sentivar_spark.ingest.targets import EVERYTHING, parse_targets
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.store.packing import pack, unpack
+from sentivar_spark.text.english import is_any_language
 from sentivar_spark.text.sentences import split_sentences
+from sentivar_spark.text.targets import EVERYTHING, parse_targets
 from tests.facets.reviews import review, reviews
 
-LABELLER = Labeller((EVERYTHING,), any_language=True)
+LABELLER = Labeller((EVERYTHING,), language_filter=is_any_language)
 
 
 def labelled(texts):
-    tokens, sentiments = LABELLER.label(pa.array(texts), pa.repeat("all", len(texts)))
+    tokens, sentiments, _ = LABELLER.label(pa.array(texts), pa.repeat("all", len(texts)))
     return pd.DataFrame({"target": "all", "text": texts, "tokens": tokens.to_pylist(), "sentiment": sentiments})
 
 
 def opinions(texts, *seeds, sample=None):
     fit = fit_facets(labelled(sample or texts), LABELLER, parse_seeds(seeds), 0, 0, 1)
-    counts = unpack(pack(fit), Facets).scorer.tally(labelled(texts), LABELLER)
+    counts = unpack(pack(fit), FacetFit).scorer.tally(labelled(texts), LABELLER)
     return [
         (row.post, fit.facets[row.facet].name, row.sentiment)
         for row in counts.query(f"posts > 0 and facet < {len(seeds)}").itertuples()
@@ -47,7 +48,7 @@ def test_a_facet_that_is_seeded_alone_gets_none_of_what_is_said_of_other_things(
 
 
 def test_a_seed_that_is_also_the_targets_keyword_is_not_hidden():
-    labeller = Labeller(tuple(parse_targets(["all=speakers,echo"])))
+    labeller = Labeller(parse_targets(["all=speakers,echo"]))
     posts = labelled(["My Echo is a speaker", "Speakers again", "Echo echo"])
     fit = fit_facets(posts, labeller, parse_seeds(["speaker"]), 0, 0, 1)
     assert fit.scorer.tally(posts, labeller).query("posts > 0")["post"].tolist() == [0, 1]

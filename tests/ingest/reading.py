@@ -5,14 +5,14 @@ from datetime import UTC, datetime
 
 import pyarrow as pa
 
-from sentivar_spark.ingest.mentions import find_mentions
 from sentivar_spark.ingest.scan import scan_split
 from sentivar_spark.ingest.splits import SPLIT_BYTES, split_file
 from sentivar_spark.ingest.survey import survey
-from sentivar_spark.ingest.targets import parse_targets
 from sentivar_spark.settings import RunSettings
 from sentivar_spark.store.storage import Location
+from sentivar_spark.text.mentions import find_mentions
 from sentivar_spark.text.normalise import normalise
+from sentivar_spark.text.targets import parse_targets
 
 
 class Reading:
@@ -25,7 +25,7 @@ class Reading:
         self.splits = [
             split for layout in self.layouts for split in split_file(layout, path.stat().st_size, split_bytes)
         ]
-        parsed = tuple(parse_targets(targets, exclude))
+        parsed = parse_targets(targets, exclude)
         self.rows = pa.Table.from_batches(
             batch for split in self.splits for batch in scan_split(split, parsed)
         ).to_pylist()
@@ -44,5 +44,5 @@ def snap(*posts):
 
 def mentioned(texts, *targets, exclude=()):
     """Whether each text mentions any of the targets."""
-    found = find_mentions(normalise(pa.array(texts, pa.string())), tuple(parse_targets(targets, exclude)))
+    found = find_mentions(normalise(pa.array(texts, pa.string())), parse_targets(targets, exclude))
     return [row in found for row in range(len(texts))]

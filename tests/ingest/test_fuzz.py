@@ -9,7 +9,7 @@ from sentivar_spark.errors import SentivarError
 from sentivar_spark.ingest import blocks
 from sentivar_spark.ingest.sources import Fields
 from sentivar_spark.ingest.survey import Skipped, survey
-from sentivar_spark.sentiment.labeller import label_texts
+from sentivar_spark.sentiment.classifiers import label_texts
 from sentivar_spark.settings import RunSettings
 from sentivar_spark.store.storage import Location
 from tests.ingest.reading import Reading, mentioned, snap

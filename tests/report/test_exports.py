@@ -7,6 +7,7 @@ from sentivar_spark import SentivarError, open_run
 from sentivar_spark.cli import main
 from sentivar_spark.report.charts import waterfall
 from sentivar_spark.report.sentences import title
+from sentivar_spark.schema.reasons import Subject
 from tests.ingest.reading import Reading
 from tests.report.hostile import MARKUP, TARGET
 
@@ -66,7 +67,10 @@ def test_the_bars_follow_one_another_and_end_at_the_sum():
 
 def test_a_title_has_its_phrases_and_their_capitals():
     reason = {"words": ["cummings", "rules", "dominic", "durham"], "phrases": ["dominic cummings"], "examples": []}
-    assert title(reason | {"text": "Rules! So Dominic Cummings drove to Durham"}) == "Dominic Cummings, rules, Durham"
+    reason |= {"posts": 1, "posts_before": 0, "points": 1.0}
+    assert (
+        title(Subject(**reason, text="Rules! So Dominic Cummings drove to Durham")) == "Dominic Cummings, rules, Durham"
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,15 +4,16 @@ import pyarrow as pa
 import pytest
 
 from sentivar_spark import label_texts
-from sentivar_spark.ingest.targets import parse_targets
-from sentivar_spark.sentiment.labeller import Labeller, prepare, three_rules
+from sentivar_spark.sentiment.classifiers import prepare, three_rules
 from sentivar_spark.sentiment.lexicon import final_scores
+from sentivar_spark.text.targets import parse_targets
 from sentivar_spark.text.tokens import tokenise
+from sentivar_spark.workflows.choices import Labelling
 
 
 def labelled(texts, targets, **options):
-    labeller = Labeller(tuple(parse_targets(targets)), **options)
-    tokens, sentiments = labeller.label(pa.array(texts), pa.array(targets))
+    labeller = Labelling(**options).labeller(parse_targets(targets))
+    tokens, sentiments, _ = labeller.label(pa.array(texts), pa.array(targets))
     return pd.DataFrame({"tokens": tokens.to_pylist(), "sentiment": sentiments})
 
 
@@ -59,10 +60,10 @@ def test_the_papers_three_rules(final_score, classified, verdict):
     assert three_rules(np.array([final_score]), np.array([classified])) == [verdict]
 
 
-@pytest.mark.parametrize("as_paper", [False, True])
+@pytest.mark.parametrize("method", ["default", "paper"])
 @pytest.mark.parametrize("name", ["Best Buy", "United", "Murder Mystery"])
-def test_the_targets_name_does_not_sway_the_label(name, as_paper):
-    posts = labelled([f"{name} is on the corner of the street"], [name], as_paper=as_paper)
+def test_the_targets_name_does_not_sway_the_label(name, method):
+    posts = labelled([f"{name} is on the corner of the street"], [name], method=method)
     assert posts.to_numpy().tolist() == [[" is on the corner of the street", "neutral"]]
 
 
@@ -74,4 +75,4 @@ def test_a_post_about_two_targets_may_get_two_labels():
 def test_a_foreign_post_gets_no_label_unless_any_language_will_do():
     foreign = "Los trenes de nimbo llegan tarde otra vez esta mañana y nadie nos explica nada"
     assert labelled([foreign, "nimbo is great"], ["nimbo"] * 2)["sentiment"].tolist() == [None, "positive"]
-    assert labelled([foreign], ["nimbo"], any_language=True)["sentiment"].notna().all()
+    assert labelled([foreign], ["nimbo"], language="any")["sentiment"].notna().all()

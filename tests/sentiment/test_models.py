@@ -8,11 +8,12 @@ import pytest
 
 from sentivar_spark import SentivarError, label_texts
 from sentivar_spark.sentiment import maxent, models
+from sentivar_spark.sentiment.classifiers import prepare
 from sentivar_spark.sentiment.huggingface import HuggingFaceModel
-from sentivar_spark.sentiment.labeller import Labeller, prepare
-from sentivar_spark.sentiment.training import train
 from sentivar_spark.settings import RunSettings, TrainSettings
 from sentivar_spark.text.tokens import tokenise
+from sentivar_spark.workflows.choices import choose_labeller
+from sentivar_spark.workflows.train import train
 from tests.talk import talk
 
 
@@ -32,7 +33,7 @@ def test_a_trained_model_learns_the_users_field_and_keeps_what_the_shipped_one_k
     texts = ["battery charger", "camera lens", "What a wonderful day, I love it"]
     assert label_texts(texts, model=reviews.output) == ["negative", "positive", "positive"]
 
-    labeller = Labeller.of(RunSettings(input=(), target=("nimbo",), output="", model=reviews.output))
+    labeller = choose_labeller(RunSettings(input=(), target=("nimbo",), output="", model=reviews.output))
     assert labeller.label(pa.array(["nimbo camera lens"]), pa.array(["nimbo"]))[1][0] == "positive"
 
 
@@ -77,8 +78,8 @@ def test_features_keep_the_slots_that_stored_models_have():
 def test_a_hugging_face_model_sees_the_text_without_the_targets_name(monkeypatch):
     seen = []
     monkeypatch.setattr(HuggingFaceModel, "label", lambda self, texts: seen.extend(texts) or ["neutral"] * len(texts))
-    labeller = Labeller.of(RunSettings(input=(), target=("best buy",), output=""))._replace(
-        model=HuggingFaceModel("", (), "")
+    labeller = choose_labeller(RunSettings(input=(), target=("best buy",), output=""))._replace(
+        classifier=HuggingFaceModel("", (), "")
     )
     labeller.label(pa.array(["BEST BUY's fish &amp; chips https://t.co/x"]), pa.array(["best buy"]))
     assert [text.strip() for text in seen] == ["X's fish & chips"]

@@ -2,7 +2,7 @@ import pyarrow as pa
 import pytest
 
 from sentivar_spark.text.content import copy_keys, in_vocabulary, learn_vocabulary
-from sentivar_spark.text.english import is_english
+from sentivar_spark.text.english import is_english, is_english_by_dictionary
 from sentivar_spark.text.slang import translate
 from sentivar_spark.text.tokens import split, tokenise
 
@@ -43,7 +43,7 @@ def test_names_fail_the_papers_filter_but_only_other_languages_fail_the_default(
         "",
     )
     assert is_english(posts).tolist() == [True, True, False, True]
-    assert is_english(posts, by_dictionary=True).tolist() == [True, False, False, True]
+    assert is_english_by_dictionary(posts).tolist() == [True, False, False, True]
 
 
 def test_words_are_stemmed_for_the_fit_and_spelt_as_people_wrote_them():

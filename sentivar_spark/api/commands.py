@@ -1,0 +1,56 @@
+"""The commands as functions. Each option is a keyword, and `config` names a TOML file, which the keywords override."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from sentivar_spark import settings
+from sentivar_spark.api.results import Result
+from sentivar_spark.schema.records import to_json
+from sentivar_spark.schema.summary import Summary
+from sentivar_spark.sentiment.training import Trained
+from sentivar_spark.store.runs import Output
+from sentivar_spark.workflows.compare import compare as compare_workflow
+from sentivar_spark.workflows.facets import facets as facets_workflow
+from sentivar_spark.workflows.run import run as run_workflow
+from sentivar_spark.workflows.train import train as train_workflow
+
+Publishing = TypeVar("Publishing", bound=settings.PublishSettings)
+
+
+def run(**options: object) -> Result:
+    """Run `sentivar run`, and return the finished run."""
+    return _result(run_workflow, _load(settings.RunSettings, options))
+
+
+def facets(**options: object) -> Result:
+    """Run `sentivar facets`, and return the finished run."""
+    return _result(facets_workflow, _load(settings.FacetSettings, options))
+
+
+def compare(**options: object) -> Result:
+    """Run `sentivar compare`, and return the finished run."""
+    return _result(compare_workflow, _load(settings.CompareSettings, options))
+
+
+def train(**options: object) -> Trained:
+    """Run `sentivar train`, and return the model's scores."""
+    return train_workflow(_load(settings.TrainSettings, options))
+
+
+def _load(kind: type[settings.Settings], options: Mapping[str, object]) -> settings.Settings:
+    flags = {name: _paths_as_strings(value) for name, value in options.items()}
+    config = flags.pop("config", None)
+    return settings.load(kind, str(config) if config else None, flags)
+
+
+def _paths_as_strings(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return list(map(_paths_as_strings, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _result(workflow: Callable[[Publishing], Summary], options: Publishing) -> Result:
+    """Open the run that the workflow made, which a concurrent run may already have replaced as the current one."""
+    return Result(Output(options.output), json.loads(to_json(workflow(options))))

@@ -1,1 +1,0 @@
-"""Foreground topics → distinct, verified, sized reasons."""

@@ -1,0 +1,1 @@
+"""The typed results, and the tables, JSON and spreadsheet columns that follow from them."""

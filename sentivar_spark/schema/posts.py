@@ -1,0 +1,104 @@
+"""The fields of a post, and the schemas of the tables that hold posts."""
+
+import re
+from datetime import datetime
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from sentivar_spark.errors import UsageError
+from sentivar_spark.schema.records import TIME, Record
+
+
+class Details(NamedTuple):
+    """What a source may say about a post besides its text, time and label. Each is text, and may be missing.
+
+    A field that is added here, and to `ingest.sources.Source`, becomes a column at every stage.
+    """
+
+    id: str
+    author: str
+    link: str
+
+
+class Quote(Record, kw_only=True):
+    """A post that the report shows as an example."""
+
+    time: datetime | None = None
+    """When it was posted, if that is known."""
+    text: str
+    """The whole text of the post."""
+    id: str | None
+    """Its id at its source."""
+    author: str | None
+    """Its author's name or id."""
+    link: str | None
+    """Its address on the web."""
+
+
+_TEXT, _COUNT = pa.string(), pa.int64()
+REJECTS = pa.schema({"file": _TEXT, "position": _COUNT, "reason": _TEXT, "text": _TEXT})
+
+
+class PostColumns(NamedTuple):
+    """The schemas of the tables of posts, given the user's own columns that are carried along.
+
+    On the way, those are called `carried_0`, `carried_1` and so on, so that no name can upset Spark or collide with a
+    working column. They get their own names back in the published tables.
+    """
+
+    carried: tuple[str, ...] = ()
+
+    @property
+    def details(self) -> dict[str, pa.DataType]:
+        return dict.fromkeys([*Details._fields, *self._user_names()], _TEXT)
+
+    @property
+    def scanned(self) -> pa.Schema:
+        """The rows that a scan gives: posts, unusable records, and one row for all others dropped for each reason.
+
+        `records` is how many input records a row stands for, which is none for a post's second target.
+        """
+        origin = {"file": _TEXT, "position": _COUNT, "dropped": _TEXT, "records": _COUNT, "target": _TEXT}
+        return pa.schema(origin | self.details | {"text": _TEXT, "seconds": _COUNT, "sentiment": _TEXT})
+
+    @property
+    def labelled(self) -> pa.Schema:
+        """The rows of a shard in the cache."""
+        return self.scanned.append(pa.field("tokens", _TEXT))
+
+    @property
+    def analysed(self) -> pa.Schema:
+        """The columns that the fits and counts get."""
+        content = {"target": _TEXT, "time": TIME, "sentiment": _TEXT, "text": _TEXT}
+        return pa.schema(content | self.details | {"tokens": _TEXT, "key": _COUNT})
+
+    @property
+    def posts(self) -> pa.Schema:
+        """The published `posts` table."""
+        return pa.schema([*self.analysed, ("file", _TEXT), ("position", _COUNT)])
+
+    @property
+    def assignments(self) -> pa.Schema:
+        """The published `assignments` table, which has the posts of each reason."""
+        keys = {"variation": _TEXT, "target": _TEXT, "reason": _COUNT}
+        return pa.schema(keys | {"time": TIME, "text": _TEXT} | self.details)
+
+    def published_names(self, names: list[str]) -> list[str]:
+        """Return the names that these columns have in the published tables."""
+        user_names = self._user_names()
+        return [user_names.get(name, name) for name in names]
+
+    def published(self, schema: pa.Schema) -> pa.Schema:
+        return pa.schema(zip(self.published_names(schema.names), schema.types, strict=True))
+
+    def check(self) -> None:
+        """Refuse a carried column whose name is taken. Spark and spreadsheets ignore the letter case of names."""
+        taken = {*PostColumns().posts.names, *PostColumns().assignments.names}
+        for name in self.carried:
+            if name.lower() in taken or re.fullmatch(r"carried_\d+", name):
+                raise UsageError(f"The tables already have a column {name!r}. Rename yours, or leave out its --carry.")
+            taken.add(name.lower())
+
+    def _user_names(self) -> dict[str, str]:
+        return {f"carried_{number}": name for number, name in enumerate(self.carried)}

@@ -1,0 +1,129 @@
+"""The typed contents of `summary.json`, which has one form for each command."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from sentivar_spark.schema.facets import Facet
+from sentivar_spark.schema.reasons import Difference, Topic
+from sentivar_spark.schema.records import Record
+from sentivar_spark.schema.variations import ExplainedVariation
+from sentivar_spark.settings import CompareSettings, FacetSettings, PublishSettings, RunSettings
+
+FORMAT_VERSION = 1
+
+
+class Inputs(Record, kw_only=True):
+    """How many input files were read, and how many were not since the cache had them."""
+
+    scanned: int = 0
+    reused: int = 0
+
+
+class Counts(Record, kw_only=True):
+    """What became of the input's records. A post with two targets counts once."""
+
+    read: int = 0
+    kept: int = 0
+    dropped: dict[str, int] = {}
+    """The number of records dropped for each reason."""
+
+
+class FailedFit(Record, kw_only=True):
+    """A fit that raised an error. The fields between `target` and `error` are set if it was a variation's."""
+
+    target: str
+    variation: str | None = None
+    sentiment: str | None = None
+    start: datetime | None = None
+    end: datetime | None = None
+    error: str
+
+
+class Fits(Record, kw_only=True):
+    """How many fits were made, how many came from the cache, and which failed."""
+
+    fitted: int = 0
+    reused: int = 0
+    failed: list[FailedFit] = []
+
+
+class TargetTotal(Record, kw_only=True):
+    """A target's name and the number of its posts."""
+
+    target: str
+    posts: int
+
+
+class LastBucket(Record, kw_only=True):
+    """The latest bucket that has begun and has posts."""
+
+    start: datetime
+    end: datetime
+    covered: bool
+    """Whether the corpus reaches its end."""
+    provisional: bool = False
+    """Whether more posts may still come for it."""
+
+
+class Summary(Record, kw_only=True, tag_field="command"):
+    """What every command's summary has."""
+
+    format_version: int = FORMAT_VERSION
+    """The format of the output folder."""
+    run: str = ""
+    """The path of the run's own folder, inside the output folder."""
+    key: str = ""
+    """A hash of all that the run depends on."""
+    inputs: Inputs = msgspec.field(default_factory=Inputs)
+    skipped: dict[str, str] = {}
+    """The files that were skipped, each with the reason."""
+    counts: Counts = msgspec.field(default_factory=Counts)
+    fits: Fits = msgspec.field(default_factory=Fits)
+    tables: list[str] = []
+    """The names of the run's tables."""
+    seconds: dict[str, float] = {}
+    """How long each stage took."""
+    settings: PublishSettings
+    """The settings, without any secret that a URI had."""
+    versions: dict[str, str] = {}
+    """The versions of Sentivar and PySpark."""
+
+    @property
+    def command(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class TargetSummary(Summary, kw_only=True):
+    """What the summaries of `run` and `facets` have in common."""
+
+    targets: list[TargetTotal]
+    last_bucket: LastBucket | None = None
+
+
+class RunSummary(TargetSummary, kw_only=True, tag="run"):
+    settings: RunSettings
+    variations: list[ExplainedVariation]
+    """The variations, largest first."""
+
+
+class FacetSummary(TargetSummary, kw_only=True, tag="facets"):
+    settings: FacetSettings
+    facets: list[Facet]
+    """Each target's facets: the user's own first, and then the largest."""
+
+
+class ComparisonSummary(Summary, kw_only=True, tag="compare"):
+    settings: CompareSettings
+    posts: dict[str, int]
+    """The number of texts in the `foreground` and in the `background`."""
+    reasons: list[Difference]
+    """What the foreground has more of, largest first."""
+    topics: list[Topic]
+
+
+def parse_summary(document: dict[str, Any]) -> Summary:
+    """Return the summary that a decoded `summary.json` holds."""
+    command = "run" if "variations" in document else "compare"  # Version 0.1 had only these, and named neither.
+    return msgspec.convert({"command": command} | document, RunSummary | FacetSummary | ComparisonSummary)

@@ -1,0 +1,79 @@
+"""The small tables that each command publishes. docs/outputs.md describes them for users."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from sentivar_spark.schema.facets import Facet, FacetChange, FacetDynamics
+from sentivar_spark.schema.posts import Quote
+from sentivar_spark.schema.reasons import Difference, Reason, Subject, Topic
+from sentivar_spark.schema.records import TIME, Record, arrow_schema, to_table
+from sentivar_spark.schema.variations import Share, Variation
+
+
+class Findings(NamedTuple):
+    """What was found for one variation, target or comparison. Each field holds its rows of the table of that name."""
+
+    keys: dict[str, str]
+    """The values of the columns that say whose rows these are, such as `variation` and `target`."""
+    variations: Sequence[Variation] = ()
+    reasons: Sequence[Difference] = ()
+    faded: Sequence[Subject] = ()
+    topics: Sequence[Topic] = ()
+    facets: Sequence[Facet] = ()
+    dynamics: Sequence[FacetDynamics] = ()
+    quotes: Sequence[Quote] = ()
+
+
+def _schema(kind: type[Record], *keys: str) -> pa.Schema:
+    """Return the schema of a table of records, with the key columns in front."""
+    return pa.schema(dict.fromkeys(keys, pa.string()) | {field.name: field.type for field in arrow_schema(kind)})
+
+
+def without(schema: pa.Schema, *names: str) -> pa.Schema:
+    return pa.schema(field for field in schema if field.name not in names)
+
+
+SERIES = arrow_schema(Share)
+# The series of the kept records and of each kind of dropped ones, with more figures for each bucket as a whole.
+TALLIES = pa.schema(
+    [
+        *SERIES,
+        ("dropped", pa.string()),  # The reason, which is null for kept posts.
+        ("total", pa.int64()),  # The bucket's rows, with any sentiment or none.
+        ("records", pa.int64()),  # The input records that they stand for.
+        ("newest", TIME),
+        ("digest", pa.int64()),  # A hash that changes if any of the bucket's posts does.
+    ]
+)
+
+RUN_TABLES = {
+    "variations": _schema(Variation),
+    "reasons": _schema(Reason, "variation", "target"),
+    "faded": _schema(Subject, "variation", "target"),
+    "topics": _schema(Topic, "variation", "target"),
+    "facets": _schema(FacetChange, "variation", "target"),
+    "dynamics": _schema(FacetDynamics, "variation", "target"),
+    "quotes": _schema(Quote, "variation", "target"),
+}
+FACET_TABLES = {
+    "facets": _schema(Facet),
+    "dynamics": _schema(FacetDynamics, "target"),
+    "quotes": _schema(Quote, "target"),
+}
+COMPARISON_TABLES = {
+    "reasons": _schema(Difference),
+    "topics": _schema(Topic),
+    "quotes": without(_schema(Quote), "time"),
+}
+
+
+def tabulate(findings: Iterable[Findings], schemas: dict[str, pa.Schema]) -> dict[str, pa.Table]:
+    """Return the tables that `schemas` names, with the rows of all the findings in order."""
+    parts = {name: [schema.empty_table()] for name, schema in schemas.items()}
+    for found in findings:
+        for name, schema in schemas.items():
+            if records := getattr(found, name):
+                parts[name].append(to_table(records, schema, **found.keys))
+    return {name: pa.concat_tables(tables).combine_chunks() for name, tables in parts.items()}

@@ -1,0 +1,87 @@
+"""The typed results that describe a target's sentiment over time."""
+
+from datetime import datetime
+from typing import ClassVar
+
+from sentivar_spark.schema.facets import FacetChange
+from sentivar_spark.schema.reasons import Reason, Subject
+from sentivar_spark.schema.records import Record
+
+
+class Share(Record, kw_only=True):
+    """One sentiment's share of a target's posts in one bucket. This is a row of the `series` table."""
+
+    target: str
+    """The target's name."""
+    bucket: datetime
+    """The start of the bucket."""
+    end: datetime
+    """The start of the next bucket."""
+    sentiment: str
+    """The sentiment."""
+    posts: int
+    """The number of posts with this sentiment."""
+    share: float
+    """Their share of the bucket's posts."""
+
+
+class Variation(Record, kw_only=True):
+    """A run of buckets in which one sentiment's share of a target's posts rose. Readers are told of it as a shift."""
+
+    variation: str
+    """Its id, a hash of its target, sentiment and start."""
+    target: str
+    """The target's name."""
+    sentiment: str
+    """The sentiment whose share rose."""
+    start: datetime
+    """The start of its first bucket."""
+    end: datetime
+    """The end of its last bucket, which is exclusive."""
+    share_before: float
+    """The sentiment's share in the buckets `before`."""
+    share_during: float
+    """The sentiment's share in the buckets `during`."""
+    points: float
+    """The rise, in percentage points."""
+    points_low: float | None
+    """The lower end of the 95% interval of `points`. The paper's method gives no interval."""
+    points_high: float | None
+    """The upper end of that interval."""
+    sure: bool
+    """Whether the shares alone show that it is real. If not, it is reported only when reasons confirm it."""
+    posts_before: int
+    """The number of the target's posts in the buckets `before`."""
+    posts_during: int
+    """The number of the target's posts in the buckets `during`."""
+    before: list[datetime] = []
+    """The starts of the calm buckets that it is compared with."""
+    during: list[datetime] = []
+    """The starts of its own buckets."""
+
+
+class ExplainedVariation(Variation, kw_only=True):
+    """A variation as `summary.json` lists it, with its reasons and its alerts."""
+
+    sheet_columns: ClassVar[tuple[str, ...]] = (
+        "variation", "target", "sentiment", "start", "end", "share_before", "share_during", "points", "points_low",
+        "points_high", "posts_before", "posts_during", "sure", "new", "provisional", "top_reason", "top_reason_points",
+        "remainder",
+    )  # fmt: skip
+
+    remainder: float
+    """The points that its reasons leave unexplained."""
+    error: str | None = None
+    """Why its fit failed, if it did."""
+    reasons: list[Reason] = []
+    """Its reasons, largest first."""
+    faded: list[Subject] = []
+    """The subjects whose fading raised the share."""
+    facets: list[FacetChange] = []
+    """The facets of the talk, before and during."""
+    new: bool = False
+    """Whether the run before had no variation of this target and sentiment that overlaps it."""
+    first_seen: str | None = None
+    """The run that first had it."""
+    provisional: bool = False
+    """Whether it reaches a last bucket that may be unfinished."""

@@ -1,0 +1,1 @@
+"""Finding what people talked about, and what it did to sentiment."""

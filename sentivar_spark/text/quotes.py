@@ -1,0 +1,21 @@
+"""Finding where each post that the report quotes came from."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+import pandas as pd
+
+from sentivar_spark.schema.posts import Quote
+
+
+def find_quotes(posts: pd.DataFrame, texts: Iterable[str]) -> list[Quote]:
+    """Return the earliest post with each of the texts."""
+    found = posts[posts["text"].isin(set(texts))].sort_values(["seconds", "key"]).drop_duplicates("text")
+    return [
+        Quote(time=_time(post.seconds), text=post.text, id=post.id, author=post.author, link=post.link)
+        for post in found.itertuples()
+    ]
+
+
+def _time(seconds: float) -> datetime | None:
+    return None if pd.isna(seconds) else datetime.fromtimestamp(int(seconds), UTC)

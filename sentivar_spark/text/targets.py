@@ -1,0 +1,66 @@
+"""Targets: parsing them from the settings, and hiding their names from the classifier and the topic models."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sentivar_spark.errors import UsageError
+from sentivar_spark.settings import named_lists, nearest
+from sentivar_spark.text.keywords import Keyword
+from sentivar_spark.text.normalise import normalise
+
+
+class Target(NamedTuple):
+    """Something to track. A post mentions it if it has a keyword and no exclusion. With no keywords, any post does."""
+
+    name: str
+    keywords: tuple[Keyword, ...]
+    exclusions: tuple[Keyword, ...] = ()
+
+    def hidden_in(self, tokens: pa.Array) -> pa.Array:
+        """Return strings of tokens without this target's name, which must sway neither the label nor the reasons."""
+        names = _token_patterns(self.keywords)
+        return pc.replace_substring_regex(tokens, f"(?: [#@]?(?:{names}))+( |$)", r"\1") if names else tokens
+
+    def masked_in(self, texts: pa.Array) -> pa.Array:
+        """Return texts as they were written, but with an X for this target's name."""
+        for keyword in sorted(self.keywords, key=lambda keyword: -len(keyword.text)):
+            texts = pc.replace_substring_regex(texts, keyword.text_pattern, r"\1X\2")
+        return texts
+
+
+EVERYTHING = Target("all", ())
+
+
+def parse_targets(targets: Iterable[str], exclusions: Iterable[str] = ()) -> tuple[Target, ...]:
+    """Return the targets that entries such as `apple` and `obama=obama,barack` stand for."""
+    if isinstance(targets, str) or isinstance(exclusions, str):
+        raise TypeError("Targets and exclusions are lists of strings, not one string.")
+    keywords, excluded = named_lists(targets), named_lists(exclusions)
+    if unknown := [name for name in excluded if name not in keywords]:
+        raise UsageError(f"--exclude names {unknown[0]!r}, which is not a target. {nearest(unknown[0], keywords)}")
+    return tuple(
+        Target(name, _keywords(name, words), _keywords(name, excluded[name]) if name in excluded else ())
+        for name, words in keywords.items()
+    )
+
+
+def _keywords(name: str, words: list[str]) -> tuple[Keyword, ...]:
+    """Normalise the words, and add each phrase's tag and handle, which have no spaces."""
+    plain = [" ".join(word.split()) for word in normalise(pa.array(words, pa.string())).to_pylist()]
+    if not (name and plain and all(word.strip("* ") for word in plain)):
+        raise UsageError(
+            f"The target {name!r} has an empty name or keyword, or one that is a URL. Write it as name=word,other word."
+        )
+    joined = [mark + phrase.replace(" ", "") for phrase in plain if " " in phrase for mark in "#@"]
+    return tuple(map(Keyword, plain + joined))
+
+
+@lru_cache(maxsize=1024)
+def _token_patterns(keywords: tuple[Keyword, ...]) -> str:
+    """Return the alternatives of a regular expression, longest first so that a phrase wins over its first word."""
+    patterns = (keyword.token_pattern for keyword in keywords)
+    return "|".join(sorted(filter(None, patterns), key=lambda pattern: -len(pattern.removesuffix("[^ ]*"))))

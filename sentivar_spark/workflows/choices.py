@@ -1,0 +1,72 @@
+"""The one place where settings become strategies: which method to follow, and where the labels come from."""
+
+from collections.abc import Callable
+from typing import NamedTuple, get_args
+
+import msgspec
+
+from sentivar_spark.errors import UsageError
+from sentivar_spark.sentiment import models
+from sentivar_spark.sentiment.classifiers import Classifier, GivenLabels, LearntClassifier, ThreeRuleClassifier
+from sentivar_spark.sentiment.huggingface import HuggingFaceModel
+from sentivar_spark.sentiment.labeller import Labeller, LanguageFilter
+from sentivar_spark.settings import LabelSettings, Language, check_choice
+from sentivar_spark.stories.search import PaperSearch, Search, TestedSearch
+from sentivar_spark.text.english import is_any_language, is_english, is_english_by_dictionary
+from sentivar_spark.text.targets import EVERYTHING, Target, parse_targets
+from sentivar_spark.tracking.detection import detect, detect_as_paper
+from sentivar_spark.tracking.variations import Detector
+
+
+class Method(NamedTuple):
+    """What `--method` selects: a strategy for each step in which the default departs from Tan et al.'s paper."""
+
+    english_filter: LanguageFilter
+    classifier: Callable[[bytes | None], Classifier]
+    """It makes the classifier from a model file, or from None for the shipped model."""
+    detector: Detector
+    search: Search
+
+
+METHODS = {
+    "default": Method(is_english, LearntClassifier, detect, TestedSearch()),
+    "paper": Method(is_english_by_dictionary, ThreeRuleClassifier, detect_as_paper, PaperSearch()),
+}
+
+
+def choose_method(name: str) -> Method:
+    check_choice("method", name, METHODS)
+    return METHODS[name]
+
+
+class Labelling(msgspec.Struct, frozen=True, kw_only=True):
+    """The settings that decide the labels. They mean what the options of the same names do."""
+
+    method: str = "default"
+    model: str | None = None
+    hf_model: str | None = None
+    label_column: str | None = None
+    label_map: tuple[str, ...] = ()
+    language: str = "english"
+
+    def labeller(self, targets: tuple[Target, ...]) -> Labeller:
+        method = choose_method(self.method)
+        check_choice("language", self.language, get_args(Language))
+        if sum(map(bool, (self.model, self.hf_model, self.label_column))) > 1:
+            raise UsageError("--model, --hf-model and --label-column each give the labels. Keep one of them.")
+        if self.label_column:
+            return given_labeller(targets)
+        language_filter = is_any_language if self.language == "any" else method.english_filter
+        if self.hf_model:
+            return Labeller(targets, HuggingFaceModel.find(self.hf_model, self.label_map), language_filter)
+        return Labeller(targets, method.classifier(models.read(self.model) if self.model else None), language_filter)
+
+
+def given_labeller(targets: tuple[Target, ...]) -> Labeller:
+    """Return the labeller for posts that keep whatever labels they have, in any language."""
+    return Labeller(targets, GivenLabels(), is_any_language)
+
+
+def choose_labeller(settings: LabelSettings) -> Labeller:
+    targets = parse_targets(settings.target, settings.exclude) or (EVERYTHING,)
+    return msgspec.convert(settings, Labelling, from_attributes=True).labeller(targets)

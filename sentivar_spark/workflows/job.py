@@ -1,0 +1,144 @@
+"""The frame that `run`, `compare` and `facets` share: scan what is new, sift, analyse, publish and prune."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from importlib.metadata import version
+
+import pyarrow as pa
+import pyspark
+from msgspec.structs import replace
+from pyspark.sql import DataFrame, SparkSession
+
+from sentivar_spark.schema.posts import PostColumns
+from sentivar_spark.schema.summary import FailedFit, Fits, Inputs, Summary
+from sentivar_spark.settings import PublishSettings
+from sentivar_spark.spark import frames
+from sentivar_spark.spark.fits import FitCache
+from sentivar_spark.spark.progress import Progress
+from sentivar_spark.spark.session import spark_session
+from sentivar_spark.store.keys import key
+from sentivar_spark.store.pruning import prune
+from sentivar_spark.store.runs import Output, Run
+from sentivar_spark.store.shards import entry_of
+from sentivar_spark.store.storage import File, Location, files_under
+from sentivar_spark.text.printable import plural
+from sentivar_spark.workflows.publish import check_free, publish
+from sentivar_spark.workflows.scan import Input, make_shards
+from sentivar_spark.workflows.sift import Tallies, load_posts, sift_shards
+
+log = logging.getLogger("sentivar")
+
+
+@dataclass
+class Job:
+    """A run whose posts are sifted, with all that a command needs in order to analyse them."""
+
+    spark: SparkSession
+    run: Run
+    progress: Progress
+    inputs: list[Input]
+    columns: PostColumns
+    tallies: Tallies
+    caches: list[FitCache] = field(default_factory=list)
+
+    def posts(self, choose: frames.BatchFilter = lambda batch: batch) -> DataFrame:
+        return load_posts(self.spark, self.run.folder, self.columns, choose)
+
+    @contextmanager
+    def fitting(self, stage: str, message: str, dependencies: Mapping[str, object]) -> Iterator[FitCache]:
+        """Report the progress of a stage of fits, and yield their cache.
+
+        `dependencies` has all that each group's fit depends on, beside how the posts were read and labelled.
+        """
+        folder, labels = self.inputs[0].shards.folder, [source.shards.entry("") for source in self.inputs]
+        keys = {group: key(labels, stage, group, own) for group, own in dependencies.items()}
+        self.run.use(f"{folder.name}/{name}" for name in keys.values())
+        files = {group: folder / f"{name}.fit" for group, name in keys.items()}
+        existing = {file.location for file in files_under(folder) if file.size}
+        with self.progress.stage(stage, message, "fit") as gauges:
+            self.caches.append(FitCache(files, {group for group, file in files.items() if file in existing}, gauges))
+            yield self.caches[-1]
+
+    def fits(self, failed: list[FailedFit]) -> Fits:
+        needed, reused = sum(len(cache.files) for cache in self.caches), sum(len(cache.stored) for cache in self.caches)
+        return Fits(fitted=needed - reused - len(failed), reused=reused, failed=failed)
+
+    def save(self, tables: Mapping[str, pa.Table]) -> None:
+        for name, table in tables.items():
+            self.run.save(name, table)
+
+
+def run_job(
+    command: str,
+    settings: PublishSettings,
+    inputs_in: Callable[[Location], list[Input]],
+    analyse: Callable[[Job], Summary],
+    also_depends_on: object = None,
+) -> Summary:
+    """Publish a run, and return its summary.
+
+    `inputs_in` gives the inputs, given the cache's folder. `analyse` saves the command's own tables, and returns a
+    summary whose common fields are then filled in here.
+    """
+    columns, output = PostColumns(settings.carry), Output(settings.output)
+    columns.check()
+    previous = output.summary()
+    check_free(output, command)
+    inputs = inputs_in(output.cache)
+    entries = [entry for source in inputs for entry in source.entries]
+    run_key = key(command, replace(settings, output="", keep=2), entries, also_depends_on)
+
+    if previous and previous.key == run_key and _is_whole(Run.at(output, previous.run), previous):
+        log.info("Nothing has changed since the last run")
+        summary = publish(Run.at(output, previous.run), replace(_as_reused(previous), settings=settings), previous)
+    else:
+        with output.new_run() as run:
+            run.use(entries)
+            summary = replace(_work(run, inputs, settings, analyse), run=f"runs/{run.id}", key=run_key)
+            summary = publish(run, summary, output.summary())
+    with suppress(PermissionError):  # Another user's runs are theirs to prune.
+        prune(output, settings.keep)
+    return summary
+
+
+def _work(run: Run, inputs: list[Input], settings: PublishSettings, analyse: Callable[[Job], Summary]) -> Summary:
+    plans = [source.plan() for source in inputs]
+    tasks = [task for plan in plans for task in plan.tasks if not task.is_done]
+    run.use(entry_of(task.source.location) for task in tasks if isinstance(task.source, File))
+    files = Inputs(scanned=sum(plan.scanned for plan in plans), reused=sum(plan.reused for plan in plans))
+    progress = Progress(run.scratch / "progress", {"scan": 0.0})
+    with spark_session(sum(file.size for source in inputs for file in source.files.values())) as spark:
+        if tasks:
+            scanning = f"Scanning and labelling {files.scanned:,} of {plural(files.scanned + files.reused, 'file')}"
+            message = scanning if files.scanned else "Labelling the cached posts anew"
+            with progress.stage("scan", message, "record") as gauges:
+                make_shards(spark, tasks, gauges)
+        shards = [shard for source, plan in zip(inputs, plans, strict=True) for shard in source.finished_shards(plan)]
+        with progress.stage("track", "Dropping duplicates and counting", "row") as gauges:
+            tallies = sift_shards(spark, shards, settings, run, gauges)
+        summary = analyse(Job(spark, run, progress, inputs, PostColumns(settings.carry), tallies))
+    return replace(
+        summary,
+        inputs=files,
+        skipped={name: why for plan in plans for name, why in plan.skipped.items()},
+        counts=tallies.counts(),
+        tables=run.tables(),
+        seconds=progress.seconds,
+        versions={"sentivar": version("sentivar"), "pyspark": pyspark.__version__},
+    )
+
+
+def _is_whole(run: Run, summary: Summary) -> bool:
+    return not summary.fits.failed and all(run.parts(name) for name in summary.tables)
+
+
+def _as_reused(summary: Summary) -> Summary:
+    """Return the summary as a run that had nothing to do reports it."""
+    return replace(
+        summary,
+        inputs=Inputs(reused=summary.inputs.scanned + summary.inputs.reused),
+        fits=Fits(reused=summary.fits.fitted + summary.fits.reused),
+        seconds=dict.fromkeys(summary.seconds, 0.0),
+    )

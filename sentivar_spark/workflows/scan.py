@@ -1,0 +1,143 @@
+"""The first step of every job: scan and label the input files that the cache lacks, and store them as shards."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import SparkSession
+
+from sentivar_spark.errors import SentivarError
+from sentivar_spark.ingest.plan import plan
+from sentivar_spark.ingest.scan import scan_split
+from sentivar_spark.ingest.splits import Split, split_file
+from sentivar_spark.ingest.survey import EMPTY, find_files, is_read_differently_alone
+from sentivar_spark.schema.posts import PostColumns
+from sentivar_spark.sentiment.labeller import Labeller
+from sentivar_spark.settings import InputSettings
+from sentivar_spark.spark import frames
+from sentivar_spark.spark.progress import Gauge
+from sentivar_spark.store.keys import code_key, key
+from sentivar_spark.store.shards import Shards
+from sentivar_spark.store.storage import File, Location
+
+
+class ShardTask(NamedTuple):
+    """The work of making one shard, from a split of an input file or from a stored shard that has other labels."""
+
+    shard: Location
+    source: Split | File
+    labeller: Labeller
+    columns: PostColumns
+
+    @property
+    def is_done(self) -> bool:
+        return isinstance(self.source, File) and self.source.location == self.shard
+
+    @property
+    def size(self) -> int:
+        """About how many bytes it must read."""
+        return self.source.work if isinstance(self.source, Split) else frames.PARQUET_INFLATION * self.source.size
+
+    def run(self, gauge: Gauge) -> None:
+        batches = (_label(batch, self.labeller) for batch in self._records(gauge))
+        self.shard.write_parquet(self.columns.labelled, batches)
+
+    def _records(self, gauge: Gauge) -> Iterator[pa.RecordBatch]:
+        if isinstance(self.source, Split):
+            yield from scan_split(self.source, self.labeller.targets, gauge.advance)
+            return
+        for batch in self.source.location.read_parquet(self.columns.scanned.names):
+            gauge.advance(pc.sum(batch["records"]).as_py())
+            yield batch
+
+
+class ScanPlan(NamedTuple):
+    """A task for every shard of some input files, finished or not, and what becomes of the files."""
+
+    tasks: list[ShardTask]
+    scanned: int
+    reused: int
+    skipped: dict[str, str]
+
+
+class Input:
+    """Some input files, with the way in which they are read and labelled, and their shards in the cache."""
+
+    def __init__(self, patterns: tuple[str, ...], settings: InputSettings, labeller: Labeller, cache: Location) -> None:
+        self.settings, self.labeller = settings, labeller
+        reading = msgspec.convert(settings, InputSettings, from_attributes=True)
+        folder = key(code_key(), reading, settings.needs_times, settings.takes_times, labeller.targets)
+        self.shards = Shards(cache / folder, key(labeller))
+        files = find_files(patterns)
+        self.is_one_file = len(files) == 1
+        self.files = {self._key(file): file for file in files}
+
+    @property
+    def entries(self) -> list[str]:
+        """The names of its entries in the cache."""
+        return [self.shards.entry(file_key) for file_key in self.files]
+
+    def plan(self) -> ScanPlan:
+        """Survey the files that the cache lacks. One that can't be read fails here, before Spark starts."""
+        stored = self.shards.stored()
+        new = {file: name for name, file in self.files.items() if not (stored[name] and all(stored[name]))}
+        layouts, skipped = plan(list(new), self.settings, self.is_one_file)
+        sources: dict[str, list[Split | File]] = {
+            name: list(filter(None, stored[name])) for name, file in self.files.items() if file not in new
+        }
+        reused = len(sources)
+        if not (layouts or reused) and set(skipped.values()) != {EMPTY}:
+            raise SentivarError(
+                "None of the files has posts, for the reasons above. Give one of them alone to see the cure."
+            )
+        for file, file_layouts in layouts:
+            splits = [split for layout in file_layouts for split in split_file(layout, file.size)]
+            finished = stored[new[file]] or [None] * len(splits)  # A run that was cut short may have left some.
+            sources[new[file]] = [shard or split for shard, split in zip(finished, splits, strict=True)]
+        columns = PostColumns(self.settings.carry)
+        tasks = [
+            ShardTask(self.shards.location(name, number, len(own)), source, self.labeller, columns)
+            for name, own in sources.items()
+            for number, source in enumerate(own)
+        ]
+        return ScanPlan(tasks, len(layouts), reused, skipped)
+
+    def finished_shards(self, planned: ScanPlan) -> list[File]:
+        """Return the shards of a plan whose tasks have all run."""
+        stored = {shard.location: shard for own in self.shards.stored().values() for shard in filter(None, own)}
+        return [stored[task.shard] for task in planned.tasks]
+
+    def _key(self, file: File) -> str:
+        is_special = self.is_one_file and is_read_differently_alone(file.location, self.settings)
+        return key(str(file.location), file.size, file.modified, is_special)
+
+
+def make_shards(spark: SparkSession, tasks: list[ShardTask], gauges: Location) -> None:
+    """Scan, label and store in one pandas UDF, so that no post crosses into the JVM and back."""
+
+    def work(number: int, own: list[ShardTask]) -> int:
+        gauge = Gauge(gauges / str(number))
+        for task in own:
+            task.run(gauge)
+        gauge.note()
+        return gauge.done
+
+    frames.run_tasks(spark, frames.share_out(tasks, [task.size for task in tasks]), work)
+
+
+def _label(records: pa.RecordBatch, labeller: Labeller) -> pa.RecordBatch:
+    """Give the posts among some records their `tokens` and `sentiment`, and mark the foreign ones as `dropped`."""
+    is_post = records["target"].is_valid()
+    posts = records.select(["text", "target", "sentiment"]).filter(is_post)
+    labels = labeller.label(posts["text"], posts["target"], posts["sentiment"].to_numpy(zero_copy_only=False))
+    post_of_record = pa.array(np.cumsum(is_post) - 1, mask=~is_post.to_numpy(zero_copy_only=False))
+    foreign = pc.if_else(pa.array(labels.is_foreign).take(post_of_record), "not_english", None)
+    columns = {name: records[name] for name in records.schema.names} | {
+        "tokens": labels.tokens.take(post_of_record),
+        "sentiment": pa.array(labels.sentiments, pa.string()).take(post_of_record),
+        "dropped": pc.if_else(is_post, foreign, records["dropped"]),
+    }
+    return pa.record_batch(columns)

@@ -1,0 +1,127 @@
+"""The second step of every job: drop duplicates and posts out of range, write the rest, and count every record."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from functools import cached_property, reduce
+from operator import xor
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame, SparkSession
+
+from sentivar_spark.schema import tables
+from sentivar_spark.schema.posts import REJECTS, PostColumns
+from sentivar_spark.schema.records import SENTIMENTS
+from sentivar_spark.schema.summary import Counts, LastBucket, TargetTotal
+from sentivar_spark.schema.windows import Clock
+from sentivar_spark.settings import LabelSettings, PublishSettings
+from sentivar_spark.spark import frames
+from sentivar_spark.spark.posts import sift
+from sentivar_spark.spark.series import tally
+from sentivar_spark.store.runs import Run
+from sentivar_spark.store.storage import File, Location, files_under
+from sentivar_spark.text.targets import Target
+
+LULL = 0.05  # The part of a bucket, at its end, that may have no post though the bucket is finished.
+
+
+@dataclass
+class Tallies:
+    """The counts of all records by target, bucket, sentiment and reason for being dropped: `tables.TALLIES`."""
+
+    table: pa.Table
+
+    @cached_property
+    def kept(self) -> pa.Table:
+        """The rows for the posts that were kept, in order."""
+        order = [(name, "ascending") for name in ("target", "bucket", "sentiment")]
+        return self.table.filter(self.table["dropped"].is_null()).sort_by(order)
+
+    @property
+    def series(self) -> pa.Table:
+        """The `series` table. Posts with no time are in no bucket."""
+        return self.kept.select(tables.SERIES.names).drop_null()
+
+    @cached_property
+    def digests(self) -> dict[tuple[str, datetime | None], int]:
+        """A digest of each target's posts in each bucket, for the fit cache's keys."""
+        return {(row["target"], row["bucket"]): row["digest"] for row in _one_row_a_bucket(self.kept).to_pylist()}
+
+    def digest(self, target: str) -> int:
+        """Return a digest of all of a target's posts."""
+        return reduce(xor, (digest for (name, _), digest in self.digests.items() if name == target))
+
+    def counts(self) -> Counts:
+        records: Counter[str] = Counter()
+        for row in _one_row_a_bucket(self.table).select(["dropped", "records"]).to_pylist():
+            records[row["dropped"] or "kept"] += row["records"]
+        read, kept = records.total(), records.pop("kept", 0)
+        commonest_first = sorted((+records).items(), key=lambda item: (-item[1], item[0]))
+        return Counts(read=read, kept=kept, dropped=dict(commonest_first))
+
+    def totals(self, targets: tuple[Target, ...]) -> list[TargetTotal]:
+        """Return each target's number of posts."""
+        posts: Counter[str] = Counter()
+        for row in _one_row_a_bucket(self.kept).select(["target", "total"]).to_pylist():
+            posts[row["target"]] += row["total"]
+        return [TargetTotal(target=target.name, posts=posts[target.name]) for target in targets]
+
+    def last_bucket(self, clock: Clock, until: date | None) -> LastBucket | None:
+        begun = self.table.filter(pc.field("bucket") <= datetime.now(UTC))
+        kept = begun.filter(begun["dropped"].is_null())
+        if not len(kept):
+            return None
+        start, end, newest = (pc.max(column).as_py() for column in (kept["bucket"], kept["end"], begun["newest"]))
+        if until:
+            newest = min(newest, clock.midnight(until, days_later=1))
+        return LastBucket(start=start, end=end, covered=newest >= end - LULL * (end - start))
+
+
+def sift_shards(
+    spark: SparkSession, shards: list[File], settings: PublishSettings, run: Run, gauges: Location
+) -> Tallies:
+    """Write the tables `posts` and `rejects` into a run's folder and tally every record, all in one Spark job."""
+    columns = PostColumns(settings.carry)
+    clock, since, until = Clock(timezone=settings.timezone), None, None
+    if isinstance(settings, LabelSettings):
+        clock, since, until = Clock(settings.bucket, settings.timezone), settings.since, settings.until
+
+    def kept(records: pa.RecordBatch) -> pa.RecordBatch:
+        posts = records.filter(records["dropped"].is_null()).select(columns.posts.names)
+        return posts.rename_columns(columns.published_names(posts.schema.names))
+
+    sinks = [
+        frames.Sink(run.folder / "posts", columns.published(columns.posts), kept),
+        frames.Sink(run.folder / "rejects", REJECTS, _rejects),
+    ]
+    records = frames.load(spark, shards, Location.read_parquet, columns.labelled)
+    passed = ["target", "time", "sentiment", "dropped", "records", "key"]
+    sifted = frames.tee(sift(records, columns, clock, since, until), sinks, passed, gauges)
+    tallies = Tallies(frames.collect(tally(sifted, clock), tables.TALLIES))
+    for sink in sinks:
+        run.ensure(sink.folder.name, sink.schema)
+    return tallies
+
+
+def load_posts(
+    spark: SparkSession, folder: Location, columns: PostColumns, choose: frames.BatchFilter = lambda batch: batch
+) -> DataFrame:
+    """Return the posts that `sift_shards` wrote to a run's folder, or those of them that `choose` keeps."""
+    names = columns.analysed.names
+
+    def read(file: Location) -> frames.Batches:
+        return (choose(batch.rename_columns(names)) for batch in file.read_parquet(columns.published_names(names)))
+
+    return frames.load(spark, files_under(folder / "posts"), read, columns.analysed)
+
+
+def _rejects(records: pa.RecordBatch) -> pa.RecordBatch:
+    """Return the records that were dropped for a fault of their own, and not for their target or their date."""
+    is_reject = pc.field("position").is_valid() & (pc.field("records") > 0) & (pc.field("dropped") != "out_of_range")
+    return records.append_column("reason", records["dropped"]).filter(is_reject)
+
+
+def _one_row_a_bucket(tallies: pa.Table) -> pa.Table:
+    """A bucket's totals are repeated in its row for each sentiment."""
+    return tallies.filter(pc.field("sentiment") == SENTIMENTS[0])
