@@ -3,10 +3,12 @@
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from sentivar_spark.text.content import copy_keys
+from sentivar_spark.text.strings import hashes
 from sentivar_spark.text.tokens import tokenise
 
 FOLDERS = {"london": "covid-london-2020", "trump": "trump-may-2023", "aapl": "aapl-2020-2022"}
@@ -14,7 +16,7 @@ FOLDERS = {"london": "covid-london-2020", "trump": "trump-may-2023", "aapl": "aa
 
 @cache
 def tweets(data: Path, name: str) -> pd.DataFrame:
-    """A corpus's `time`, `text`, `tokens` and `copy` key."""
+    """Return a corpus's `time`, `text` and `tokens`, and as `copy` a hash of each post's opening."""
     paths = sorted((data / "corpora" / FOLDERS[name]).iterdir())
     tables = [pd.read_csv(path) if ".csv" in path.name else pd.read_json(path, lines=True) for path in paths]
     table = pd.concat(tables).rename(columns={"date": "time", "created_at": "time"}).dropna(subset="text")
@@ -24,4 +26,10 @@ def tweets(data: Path, name: str) -> pd.DataFrame:
 
 def with_tokens(posts: pd.DataFrame) -> pd.DataFrame:
     tokens = tokenise(pa.array(posts["text"]))
-    return posts.assign(tokens=tokens.to_pylist(), copy=copy_keys(tokens))
+    return posts.assign(tokens=tokens.to_pylist(), copy=openings(tokens))
+
+
+def openings(tokens: pa.Array) -> np.ndarray:
+    """Return a hash of each post's first twelve words. A planted event has no two posts that open alike."""
+    words = pc.replace_substring_regex(tokens, r"^ rt\b| [^\pL#][^ ]*", "")
+    return hashes(pc.binary_join(pc.list_slice(pc.split_pattern(words, " "), 0, 13), pa.scalar(" ", words.type)))

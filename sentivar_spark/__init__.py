@@ -9,6 +9,7 @@ _MODULES = {
     "label_posts": "api.stages",
     "sentiment_series": "api.stages",
     "find_variations": "api.stages",
+    "find_stories": "api.stages",
     "find_reasons": "api.stages",
     "find_facets": "api.stages",
     "open_run": "api.results",

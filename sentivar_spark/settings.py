@@ -18,6 +18,7 @@ MOST_FACETS = 200
 
 Bucket = Literal["hour", "day", "week"]
 Language = Literal["english", "any"]
+Spam = Literal["drop", "keep"]
 
 
 def _about(description: str, metavar: str | None = None, **limits: Any) -> msgspec.Meta:
@@ -82,6 +83,8 @@ class LabelSettings(PublishSettings, frozen=True, kw_only=True):
     exclude: Annotated[
         tuple[str, ...], _about("Leave out a target's posts that say this: 'apple=apple pie'.", "NAME=KEYWORD,...")
     ] = ()
+    exclude_author: Annotated[tuple[str, ...], _about("Leave out this author's posts. Repeatable.", "NAME")] = ()
+    spam: Annotated[Spam, _about("What to do with adverts that list tags, and with one account's flood.")] = "drop"
     bucket: Annotated[Bucket, _about("The step of the curves.")] = "day"
     since: Annotated[date | None, _about("The first day to keep.", "YYYY-MM-DD")] = None
     until: Annotated[date | None, _about("The last day to keep.", "YYYY-MM-DD")] = None

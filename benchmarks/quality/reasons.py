@@ -5,54 +5,47 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from scipy.stats import false_discovery_control
 
 from benchmarks.quality import planted
 from benchmarks.quality.planted import Case
-from sentivar_spark.stories.candidates import propose
-from sentivar_spark.stories.evidence import Evidence
-from sentivar_spark.stories.finding import find_stories
-from sentivar_spark.stories.method import Method
-from sentivar_spark.text.content import in_vocabulary
-from sentivar_spark.text.vocabulary import incidence
+from sentivar_spark.stories import rules
+from sentivar_spark.stories.candidates import Sampling, propose
+from sentivar_spark.stories.search import Contrast, TestedSearch
+from sentivar_spark.stories.tuning import TUNING
 
 Assignment = tuple[np.ndarray, np.ndarray]  # Each foreground and each background post's reason, or -1.
 
 
 def sentivar(case: Case, seed: int = 0) -> Assignment:
-    scorer = find_stories(case.foreground, case.background, Method(seed)).scorer
-    foreground, background = (
-        scorer.assign(pa.array(side["tokens"]))["story"].to_numpy() if scorer else np.full(len(side), -1)
-        for side in case[:2]
-    )
-    return foreground, background
+    contrast = Contrast.of(case.foreground, case.background)
+    subjects = TestedSearch().find(contrast, seed, TUNING.variation_sweeps).subjects
+    found = rules.best_columns(rules.scores(contrast.texts, [subject.rule for subject in subjects]))
+    return found[contrast.foreground], found[contrast.background]
 
 
 def greedy_keywords(case: Case) -> Assignment:
     """Take the most significant word, remove its posts, and repeat while one passes a false discovery rate of 5%."""
-    evidence = Evidence.gather(case.foreground, case.background)
-    free, words = np.ones(len(evidence.texts), bool), []
-    while false_discovery_control(chances := evidence.chance(evidence.words, free)).min() < 0.05:
-        words.append(chances.argmin())
+    contrast = Contrast.of(case.foreground, case.background)
+    evidence = contrast.evidence()
+    assert evidence
+    free, words = np.ones(len(evidence.posts), bool), []
+    while false_discovery_control(p_values := evidence.p_values(evidence.words, free)).min() < 0.05:
+        words.append(p_values.argmin())
         free &= evidence.words[:, [words[-1]]].sum(axis=1) == 0
-    stems = evidence.vocabulary.stems
-    found = (
-        incidence(in_vocabulary(pa.array(side["tokens"]), stems), len(stems))[:, words].toarray() for side in case[:2]
-    )
-    foreground, background = (np.c_[np.full(len(side), 0.5), side].argmax(axis=1) - 1 for side in found)
-    return foreground, background
+    found = rules.best_columns(contrast.texts.words[:, evidence.vocabulary[words]].toarray())
+    return found[contrast.foreground], found[contrast.background]
 
 
 def literal_paper(case: Case) -> Assignment:
-    """RCB-LDA's own draws, with a post going to its main candidate if over half of its tokens are the foreground's."""
-    evidence = Evidence.gather(case.foreground, case.background, collapse_copies=False)
-    tokens = propose(evidence, Method(as_paper=True)).text_tokens
-    reasons = np.where(2 * tokens.sum(axis=1) > np.diff(evidence.corpus.starts), tokens.argmax(axis=1), -1)
-    by_text = dict(
-        zip(np.array(evidence.texts, object)[evidence.foreground > 0], reasons[evidence.foreground > 0], strict=True)
-    )
-    return case.foreground["text"].map(by_text).to_numpy(), np.full(len(case.background), -1)
+    """Use RCB-LDA's own draws: a post goes to its main candidate if over half of its tokens are the foreground's."""
+    contrast = Contrast.of(case.foreground, case.background)
+    evidence = contrast.evidence(merge_copies=False)
+    assert evidence
+    tokens = propose(evidence, Sampling(0, TUNING.reading_sweeps, starts_from_words=False)).text_tokens
+    lengths = np.diff(evidence.corpus(np.arange(len(evidence.posts))).starts)
+    found = np.where(2 * tokens.sum(axis=1) > lengths, tokens.argmax(axis=1), -1)
+    return found[contrast.foreground], found[contrast.background]
 
 
 METHODS: dict[str, Callable[[Case], Assignment]] = {

@@ -11,7 +11,9 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import TimestampNTZType
 
 from sentivar_spark.errors import SentivarError, UsageError
+from sentivar_spark.schema.posts import NO_AUTHOR
 from sentivar_spark.schema.records import SENTIMENTS
+from sentivar_spark.schema.variations import Variation
 from sentivar_spark.schema.windows import Clock
 from sentivar_spark.sentiment.given import label_mapping, plain_label
 from sentivar_spark.settings import Bucket, check_choice, check_timezone
@@ -26,8 +28,9 @@ def clock(bucket: str, timezone: str) -> Clock:
 
 
 def optional(posts: DataFrame, name: str) -> Column:
-    """Return a column as text, or nulls if the posts lack it."""
-    return (F.col(name) if name in posts.columns else F.lit(None)).cast("string")
+    """Return a detail of the posts as the scan gives it: as text, and null if it is missing."""
+    column = (F.col(name) if name in posts.columns else F.lit(None)).cast("string")
+    return F.when(~column.isin("", *(NO_AUTHOR if name == "author" else ())), column)
 
 
 def times(posts: DataFrame, clock: Clock) -> Column:
@@ -45,7 +48,9 @@ def given_sentiments(posts: DataFrame, label_column: str | None, label_map: tupl
         return F.lit(None).cast("string")
     check_choice("label_column", label_column, posts.columns)
     label = F.col(f"`{label_column.replace('`', '``')}`").cast("string")
-    values = [value for (value,) in posts.select(label).dropna().distinct().limit(MOST_LABELS).collect()]
+    values = [
+        value for (value,) in posts.where(label.isNotNull()).select(label).distinct().limit(MOST_LABELS).collect()
+    ]
     mapping = label_mapping(values, label_map)
     if unknown := [value for value in values if value.strip() and plain_label(value) not in mapping]:
         raise SentivarError(f"The label {unknown[0][:40]!r} means no sentiment. Add it to label_map, or filter it out.")
@@ -56,12 +61,17 @@ def given_sentiments(posts: DataFrame, label_column: str | None, label_map: tupl
 def check_series(series: pa.Table, clock: Clock) -> None:
     """Refuse a series that was made with another clock, or from labels that are no sentiments."""
     totals = series.group_by(["target", "bucket", "end"]).aggregate([("share", "sum")])
-    check_buckets(set(zip(totals["bucket"].to_pylist(), totals["end"].to_pylist(), strict=True)), clock, "series")
+    _check_buckets(set(zip(totals["bucket"].to_pylist(), totals["end"].to_pylist(), strict=True)), clock, "series")
     if pc.any(pc.less(totals["share_sum"], 1 - 1e-9)).as_py():
         raise SentivarError(f"The shares don't add up to 1. Each post's sentiment must be one of {SENTIMENTS}.")
 
 
-def check_buckets(buckets: Iterable[tuple[datetime, datetime]], clock: Clock, table: str) -> None:
+def check_variations(variations: list[Variation], clock: Clock) -> None:
+    """Refuse variations that were found with another clock. Buckets of a gap may be missing, but none can overlap."""
+    _check_buckets([(own.during[-1], own.end) for own in variations], clock, "variations")
+
+
+def _check_buckets(buckets: Iterable[tuple[datetime, datetime]], clock: Clock, table: str) -> None:
     """Refuse a table whose buckets, given by their starts and ends, are not those of the clock."""
     if not all(clock.is_bucket(start, end) for start, end in buckets):
         raise UsageError(

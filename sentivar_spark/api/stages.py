@@ -5,7 +5,8 @@ run as soon as they are called.
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import msgspec
 import pyarrow as pa
@@ -17,18 +18,21 @@ from sentivar_spark.errors import RunError
 from sentivar_spark.facets.analysis import FacetAnalysis, FacetOptions
 from sentivar_spark.facets.seeds import parse_seeds
 from sentivar_spark.schema import tables
-from sentivar_spark.schema.posts import Details, PostColumns
+from sentivar_spark.schema.posts import Details
 from sentivar_spark.schema.records import from_table, to_table
+from sentivar_spark.schema.summary import FailedFit
 from sentivar_spark.schema.variations import Variation
 from sentivar_spark.schema.windows import Clock
 from sentivar_spark.settings import DISCOVERED
 from sentivar_spark.spark import fits, frames
 from sentivar_spark.spark.posts import copy_number, is_duplicate, labels, with_keys, with_targets
 from sentivar_spark.spark.series import sentiment_shares
-from sentivar_spark.stories.reasons import ReasonAnalysis
+from sentivar_spark.spark.sources import FramePosts
+from sentivar_spark.stories.calendar import calendars_of
 from sentivar_spark.text.targets import Target, parse_targets
 from sentivar_spark.tracking.variations import variations_in
 from sentivar_spark.workflows.choices import Labelling, choose_method, given_labeller
+from sentivar_spark.workflows.explain import Explanation
 
 # `label_posts` notes how it labelled in the metadata of the `sentiment` column, so that facets are labelled alike.
 _LABELLING = "sentivar.labelling"
@@ -54,8 +58,12 @@ def label_posts(
     label_column: str | None = None,
     label_map: Iterable[str] = (),
     language: str = "english",
+    spam: str = "drop",
 ) -> DataFrame:
-    """Give posts that have a `text` and a `target` their `tokens` and `sentiment`. Foreign posts are left out."""
+    """Give posts that have a `text` and a `target` their `tokens` and `sentiment`.
+
+    Foreign posts and spam are left out.
+    """
     labelling = Labelling(
         method=method,
         model=os.fspath(model) if model else None,
@@ -63,6 +71,7 @@ def label_posts(
         label_column=label_column,
         label_map=tuple(label_map),
         language=language,
+        spam=spam,
     )
     labeller = labelling.labeller(parse_targets(targets))
     given = checks.given_sentiments(posts, label_column, labelling.label_map)
@@ -94,6 +103,14 @@ def find_variations(
     return frames.distribute(series.sparkSession, to_table(variations, _VARIATIONS))
 
 
+def find_stories(
+    posts: DataFrame, bucket: str = "day", timezone: str = "UTC", method: str = "default", seed: int = 0
+) -> DataFrame:
+    """Return the `stories` table of labelled posts, the most important first."""
+    with _explanation(posts, [], checks.clock(bucket, timezone), method, seed) as explanation:
+        return _table(posts, explanation.find_stories(), "stories", tables.RUN_TABLES["stories"])
+
+
 def find_reasons(
     posts: DataFrame,
     variations: DataFrame,
@@ -102,14 +119,13 @@ def find_reasons(
     method: str = "default",
     seed: int = 0,
 ) -> DataFrame:
-    """Return the `reasons` table of labelled posts and their variations. The posts are read twice."""
-    clock, search = checks.clock(bucket, timezone), choose_method(method).search
-    found = from_table(frames.collect(variations, _VARIATIONS), Variation)
-    checks.check_buckets([(variation.during[-1], variation.end) for variation in found], clock, "variations")
-    analysis = ReasonAnalysis({variation.variation: variation for variation in found}, search, seed)
-    targets = parse_targets(sorted({variation.target for variation in found}))
-    findings = _analyse(_analysed(posts, targets, clock), analysis, clock)
-    return _table(posts, analysis.in_order(findings), "reasons", tables.RUN_TABLES["reasons"])
+    """Return the `reasons` table of labelled posts and some of their variations. It finds the stories on the way."""
+    clock, wanted = checks.clock(bucket, timezone), from_table(frames.collect(variations, _VARIATIONS), Variation)
+    checks.check_variations(wanted, clock)
+    with _explanation(posts, wanted, clock, method, seed) as explanation:
+        explanation.find_stories()
+        findings = explanation.find_reasons(explanation.reason_analysis(wanted))
+    return _table(posts, findings, "reasons", tables.RUN_TABLES["reasons"])
 
 
 def find_facets(
@@ -124,11 +140,33 @@ def find_facets(
     labeller = msgspec.json.decode(noted, type=Labelling).labeller(parsed) if noted else given_labeller(parsed)
     sizes = dict(sorted(map(tuple, posts.groupBy("target").count().collect())))
     analysis = FacetAnalysis(sizes, labeller, FacetOptions(parse_seeds(facets), discover, seed))
-    findings = _analyse(_analysed(posts, parsed, Clock()), analysis, Clock())
-    return _table(posts, [findings[target] for target in sizes], "facets", tables.FACET_TABLES["facets"])
+    outcome = fits.analyse(FramePosts(_keyed(posts, parsed, Clock()), buckets=[]), analysis)
+    _check_fits([FailedFit(target=target, error=error) for target, error in sorted(outcome.errors.items())])
+    return _table(posts, [outcome.findings[target] for target in sizes], "facets", tables.FACET_TABLES["facets"])
 
 
-def _analysed(posts: DataFrame, targets: tuple[Target, ...], clock: Clock) -> DataFrame:
+@contextmanager
+def _explanation(
+    posts: DataFrame, given: list[Variation], clock: Clock, method: str, seed: int
+) -> Iterator[Explanation]:
+    """Yield an explanation whose search has run. As in the command, every variation of the posts adds its subjects."""
+    chosen = choose_method(method)
+    series = frames.collect(sentiment_series(posts, *clock), tables.SERIES).drop_null()
+    checks.check_series(series, clock)
+    calendars = calendars_of(series, clock)
+    variations = {own.variation: own for own in [*variations_in(series, clock, chosen.detector), *given]}
+    buckets = sorted({start for calendar in calendars.values() for start in calendar.starts.tolist()})
+    keyed = _keyed(posts, parse_targets(calendars), clock).where(F.col("seconds").isNotNull()).persist()
+    try:
+        explanation = Explanation(FramePosts(keyed, buckets), calendars, list(variations.values()), chosen, seed)
+        explanation.search()
+        yield explanation
+        _check_fits(explanation.failed)
+    finally:
+        keyed.unpersist()
+
+
+def _keyed(posts: DataFrame, targets: tuple[Target, ...], clock: Clock) -> DataFrame:
     """Give the caller's posts the columns that the commands' posts have.
 
     Those that skipped `label_posts` lack tokens.
@@ -139,15 +177,12 @@ def _analysed(posts: DataFrame, targets: tuple[Target, ...], clock: Clock) -> Da
     details = [checks.optional(posts, name).alias(name) for name in Details._fields]
     seconds = F.unix_seconds(checks.times(posts, clock))
     plain = posts.select("target", "sentiment", "text", *details, tokens.alias("tokens"), seconds.alias("seconds"))
-    return with_keys(plain).withColumn("time", F.timestamp_seconds("seconds")).select(*PostColumns().analysed.names)
+    return with_keys(plain).drop("copy")
 
 
-def _analyse(posts: DataFrame, analysis: fits.Analysis, clock: Clock) -> dict[str, tables.Findings]:
-    outcome = fits.analyse(posts, analysis, clock)
-    if outcome.errors:
-        group, error = min(outcome.errors.items())
-        raise RunError(f"The fit of {group} failed: {error}")
-    return outcome.findings
+def _check_fits(failed: list[FailedFit]) -> None:
+    if failed:
+        raise RunError(f"A fit for {failed[0].target} failed: {failed[0].error}")
 
 
 def _table(posts: DataFrame, findings: list[tables.Findings], name: str, schema: pa.Schema) -> DataFrame:

@@ -15,7 +15,7 @@ from sentivar_spark.ingest.prefilter import Prefilter
 from sentivar_spark.ingest.sources import Fields
 from sentivar_spark.ingest.splits import Split
 from sentivar_spark.ingest.streams import blamed_on
-from sentivar_spark.schema.posts import PostColumns
+from sentivar_spark.schema.posts import NO_AUTHOR, PostColumns
 from sentivar_spark.text.mentions import find_mentions
 from sentivar_spark.text.normalise import normalise
 from sentivar_spark.text.targets import Target
@@ -84,7 +84,8 @@ def _rows(
             yield _dropped(layout, position, meaning.reason, post.text if isinstance(post, Fields) else post.excerpt, 1)
         else:
             seconds, sentiment = meaning
-            details = post.details._replace(link=link_to(post.details, seconds, layout.source) or "")
+            author = "" if post.details.author in NO_AUTHOR else post.details.author
+            details = post.details._replace(author=author, link=link_to(post.details, seconds, layout.source) or "")
             values = *[value or None for value in (*details, *post.carried)], post.text, seconds, sentiment
             for place, name in enumerate(mentions[index]):
                 yield position, None, int(place == 0), name, *values

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from sentivar_spark.report import sentences
 from sentivar_spark.schema.facets import Facet
 from sentivar_spark.schema.reasons import Difference, Reason
+from sentivar_spark.schema.stories import Story
 from sentivar_spark.schema.summary import ComparisonSummary, FacetSummary, RunSummary, Summary
 from sentivar_spark.schema.variations import ExplainedVariation
 
@@ -19,6 +20,7 @@ _VARIATION_KEYS = ("variation", "target", "sentiment", "start", "end")
 COLUMNS = {
     "run": {
         "variations.csv": ExplainedVariation.sheet_columns,
+        "stories.csv": Story.sheet_columns,
         "reasons.csv": (*_VARIATION_KEYS, *Reason.sheet_columns),
     },
     "compare": {"reasons.csv": Difference.sheet_columns},
@@ -53,8 +55,8 @@ def marks(name: str) -> list[bytes]:
 
 
 def _rows(summary: Summary, links: Mapping[str, str | None]) -> Mapping[str, Sequence[Row]]:
-    def linked(reason: Difference) -> dict[str, object]:
-        return asdict(reason) | {"link": links.get(reason.text)}
+    def linked(subject: Difference | Story) -> dict[str, object]:
+        return asdict(subject) | {"link": links.get(subject.text)}
 
     if isinstance(summary, ComparisonSummary):
         return {"reasons.csv": list(map(linked, summary.reasons))}
@@ -62,6 +64,7 @@ def _rows(summary: Summary, links: Mapping[str, str | None]) -> Mapping[str, Seq
         return {"facets.csv": list(map(asdict, summary.facets))}
     assert isinstance(summary, RunSummary)
     return {
+        "stories.csv": list(map(linked, summary.stories)),
         "variations.csv": list(map(_with_top_reason, summary.variations)),
         "reasons.csv": [asdict(own) | linked(reason) for own in summary.variations for reason in own.reasons],
     }

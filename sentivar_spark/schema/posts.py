@@ -9,6 +9,8 @@ import pyarrow as pa
 from sentivar_spark.errors import UsageError
 from sentivar_spark.schema.records import TIME, Record
 
+NO_AUTHOR = ("[deleted]", "[removed]")  # Reddit shows these in place of an author who is gone.
+
 
 class Details(NamedTuple):
     """What a source may say about a post besides its text, time and label. Each is text, and may be missing.
@@ -68,15 +70,21 @@ class PostColumns(NamedTuple):
         return self.scanned.append(pa.field("tokens", _TEXT))
 
     @property
-    def analysed(self) -> pa.Schema:
-        """The columns that the fits and counts get."""
+    def posts(self) -> pa.Schema:
+        """The `posts` table."""
         content = {"target": _TEXT, "time": TIME, "sentiment": _TEXT, "text": _TEXT}
-        return pa.schema(content | self.details | {"tokens": _TEXT, "key": _COUNT})
+        return pa.schema(content | self.details | {"tokens": _TEXT, "key": _COUNT, "file": _TEXT, "position": _COUNT})
 
     @property
-    def posts(self) -> pa.Schema:
-        """The published `posts` table."""
-        return pa.schema([*self.analysed, ("file", _TEXT), ("position", _COUNT)])
+    def with_story(self) -> pa.Schema:
+        """The `posts` table of `sentivar run`, in which each post is linked to its story."""
+        return self.posts.append(pa.field("story", _TEXT))
+
+    @property
+    def analysed(self) -> pa.Schema:
+        """The columns that the fits and counts get. A post's time and the start of its bucket are in seconds."""
+        kept = [field for field in self.posts if field.name not in ("time", "file", "position")]
+        return pa.schema([*kept, ("seconds", _COUNT), ("bucket", _COUNT)])
 
     @property
     def assignments(self) -> pa.Schema:
@@ -94,7 +102,7 @@ class PostColumns(NamedTuple):
 
     def check(self) -> None:
         """Refuse a carried column whose name is taken. Spark and spreadsheets ignore the letter case of names."""
-        taken = {*PostColumns().posts.names, *PostColumns().assignments.names}
+        taken = {*PostColumns().with_story.names, *PostColumns().assignments.names}
         for name in self.carried:
             if name.lower() in taken or re.fullmatch(r"carried_\d+", name):
                 raise UsageError(f"The tables already have a column {name!r}. Rename yours, or leave out its --carry.")

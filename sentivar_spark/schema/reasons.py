@@ -29,6 +29,8 @@ class BucketCount(Record, kw_only=True):
 class Subject(Record, kw_only=True):
     """Something that people posted about, with its size in a foreground and in the background before it."""
 
+    name: str = ""
+    """A phrase of at most 60 characters from its own posts. It is empty in a folder from before version 0.3."""
     text: str
     """Its most typical post."""
     words: list[str]
@@ -50,7 +52,7 @@ class Difference(Subject, kw_only=True):
 
     sheet_columns: ClassVar[tuple[str, ...]] = (
         "reason", "words", "points", "points_low", "points_high", "posts", "posts_before", "copies", "few_authors",
-        "text", "link",
+        "text", "link", "name",
     )  # fmt: skip
 
     reason: int
@@ -74,12 +76,21 @@ class Difference(Subject, kw_only=True):
 
 
 class Reason(Difference, kw_only=True):
-    """A subject that accounts for part of a variation. Its `posts` are those with the variation's sentiment."""
+    """A story that moved a variation's share, up or down. Its `posts` are those with the variation's sentiment."""
 
-    sheet_columns: ClassVar[tuple[str, ...]] = (*Difference.sheet_columns, "kind", "began", "peak")
+    sheet_columns: ClassVar[tuple[str, ...]] = (
+        *Difference.sheet_columns[:-1],
+        "kind",
+        "began",
+        "peak",
+        "name",
+        "story",
+    )
 
-    kind: Literal["new", "grew", "turned"]
-    """Whether the subject is new, or an old one whose volume grew or whose tone turned."""
+    story: str | None = None
+    """The id of its story."""
+    kind: Literal["new", "grew", "turned", "faded"]
+    """Whether the subject is new, or an old one that grew, turned to another tone, or faded."""
     volume_before: float
     """The subject's share of all the posts before the variation, in any tone."""
     volume_during: float
@@ -89,11 +100,26 @@ class Reason(Difference, kw_only=True):
     tone_during: float | None
     """The same share during the variation."""
     began: datetime
-    """The bucket in which it rose above its usual level."""
+    """The start of its story."""
     peak: datetime
-    """The bucket in which its share was greatest."""
+    """The bucket in which its story had the most posts."""
     timeline: list[BucketCount]
-    """Its posts in each bucket, before and during the variation."""
+    """Its posts in every bucket, from the first that the variation is compared with to the last."""
+
+
+class Theme(Record, kw_only=True):
+    """A lead for a variation that has no reason: the posts with a word that rose. Chance could explain it."""
+
+    name: str
+    """A phrase from its posts."""
+    words: list[str]
+    """The words that set it apart, strongest first."""
+    text: str
+    """Its most typical post."""
+    examples: list[str]
+    """More of its posts."""
+    posts: int
+    """The number of its posts with the variation's sentiment, estimated from a sample if there are very many."""
 
 
 class Topic(Record, kw_only=True):

@@ -50,7 +50,7 @@ def from_table(table: pa.Table, kind: type[AnyRecord]) -> list[AnyRecord]:
     return [msgspec.convert(row, kind) for row in table.to_pylist()]
 
 
-def extend(record: Record, kind: type[AnyRecord], **fields: object) -> AnyRecord:
+def extend(record: Record, kind: type[AnyRecord], /, **fields: object) -> AnyRecord:
     """Return a record of a subclass that has all the fields of `record`, and some more."""
     return kind(**(msgspec.structs.asdict(record) | fields))
 

@@ -8,6 +8,7 @@ import msgspec
 from sentivar_spark.schema.facets import Facet
 from sentivar_spark.schema.reasons import Difference, Topic
 from sentivar_spark.schema.records import Record
+from sentivar_spark.schema.stories import Story
 from sentivar_spark.schema.variations import ExplainedVariation
 from sentivar_spark.settings import CompareSettings, FacetSettings, PublishSettings, RunSettings
 
@@ -31,7 +32,10 @@ class Counts(Record, kw_only=True):
 
 
 class FailedFit(Record, kw_only=True):
-    """A fit that raised an error. The fields between `target` and `error` are set if it was a variation's."""
+    """A fit that raised an error.
+
+    That of a variation has all these fields, and that of a stretch of buckets has its dates.
+    """
 
     target: str
     variation: str | None = None
@@ -104,6 +108,8 @@ class TargetSummary(Summary, kw_only=True):
 
 class RunSummary(TargetSummary, kw_only=True, tag="run"):
     settings: RunSettings
+    stories: list[Story] = []
+    """The stories, the most important first."""
     variations: list[ExplainedVariation]
     """The variations, largest first."""
 

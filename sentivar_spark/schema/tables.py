@@ -7,19 +7,25 @@ import pyarrow as pa
 
 from sentivar_spark.schema.facets import Facet, FacetChange, FacetDynamics
 from sentivar_spark.schema.posts import Quote
-from sentivar_spark.schema.reasons import Difference, Reason, Subject, Topic
+from sentivar_spark.schema.reasons import Difference, Reason, Subject, Theme, Topic
 from sentivar_spark.schema.records import TIME, Record, arrow_schema, to_table
+from sentivar_spark.schema.stories import Story
 from sentivar_spark.schema.variations import Share, Variation
 
 
 class Findings(NamedTuple):
-    """What was found for one variation, target or comparison. Each field holds its rows of the table of that name."""
+    """What was found for one story, variation, target or comparison.
+
+    Each field holds its rows of the table of that name.
+    """
 
     keys: dict[str, str]
     """The values of the columns that say whose rows these are, such as `variation` and `target`."""
+    stories: Sequence[Story] = ()
     variations: Sequence[Variation] = ()
     reasons: Sequence[Difference] = ()
     faded: Sequence[Subject] = ()
+    themes: Sequence[Theme] = ()
     topics: Sequence[Topic] = ()
     facets: Sequence[Facet] = ()
     dynamics: Sequence[FacetDynamics] = ()
@@ -49,9 +55,11 @@ TALLIES = pa.schema(
 )
 
 RUN_TABLES = {
+    "stories": _schema(Story),
     "variations": _schema(Variation),
     "reasons": _schema(Reason, "variation", "target"),
     "faded": _schema(Subject, "variation", "target"),
+    "themes": _schema(Theme, "variation", "target"),
     "topics": _schema(Topic, "variation", "target"),
     "facets": _schema(FacetChange, "variation", "target"),
     "dynamics": _schema(FacetDynamics, "variation", "target"),

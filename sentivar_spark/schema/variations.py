@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import ClassVar
 
 from sentivar_spark.schema.facets import FacetChange
-from sentivar_spark.schema.reasons import Reason, Subject
+from sentivar_spark.schema.reasons import Reason, Subject, Theme
 from sentivar_spark.schema.records import Record
 
 
@@ -74,11 +74,13 @@ class ExplainedVariation(Variation, kw_only=True):
     error: str | None = None
     """Why its fit failed, if it did."""
     reasons: list[Reason] = []
-    """Its reasons, largest first."""
+    """The stories that moved its share, from the one that raised it most to the one that lowered it most."""
     faded: list[Subject] = []
-    """The subjects whose fading raised the share."""
+    """Those of its reasons that raised the share by fading, with their posts in any tone."""
+    themes: list[Theme] = []
+    """Its leading themes, which are untested. It has them only if no reason raised the share."""
     facets: list[FacetChange] = []
-    """The facets of the talk, before and during."""
+    """The facets of the talk that moved."""
     new: bool = False
     """Whether the run before had no variation of this target and sentiment that overlaps it."""
     first_seen: str | None = None

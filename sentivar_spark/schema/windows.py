@@ -4,6 +4,8 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+import numpy as np
+
 _SECONDS = {"hour": 3600, "day": 86400, "week": 7 * 86400}
 FIRST_MONDAY = 4 * 86400  # In seconds since 1970. Weeks are counted from it.
 
@@ -43,9 +45,9 @@ class Window(NamedTuple):
     """Some of the posts of a group that is fitted. A grouped map loads its whole group, so the fit gets a sample."""
 
     group: str
-    """The id of the group: a variation's id, or a target's name."""
+    """The id of the group, such as a variation's id or a target's name."""
     window: str
-    """Which of the group's windows this is: `before` or `during`."""
+    """Which of the group's windows this is: `before`, `during` or `between`."""
     target: str
     buckets: list[int]
     """The starts of its buckets, in seconds. If no window has any, each takes all the posts of its target."""
@@ -55,3 +57,8 @@ class Window(NamedTuple):
     sentiment: str = ""
     """A sentiment whose posts are sampled at `sentiment_rate` instead."""
     sentiment_rate: float = 1
+
+
+def draws(keys: np.ndarray) -> np.ndarray:
+    """Return a number from 0 to 1 for each post's key. A post is in a sample if this is below the sampling rate."""
+    return (keys >> 32) % 2**30 / 2**30

@@ -9,6 +9,7 @@ import pyarrow as pa
 from sentivar_spark.sentiment.classifiers import Batch, Classifier, LearntClassifier
 from sentivar_spark.text.english import is_english
 from sentivar_spark.text.normalise import without_links
+from sentivar_spark.text.spam import is_tag_list
 from sentivar_spark.text.targets import EVERYTHING, Target
 from sentivar_spark.text.tokens import tokenise
 
@@ -19,8 +20,9 @@ class Labels(NamedTuple):
     tokens: pa.Array
     """Each post's tokens, without its target's name."""
     sentiments: np.ndarray
-    """Each post's sentiment, which is None for a foreign one."""
-    is_foreign: np.ndarray
+    """Each post's sentiment, which is None for one that is dropped."""
+    dropped: np.ndarray
+    """The reason for dropping each post, `spam` or `not_english`, or else None."""
 
 
 class Labeller(NamedTuple):
@@ -29,18 +31,25 @@ class Labeller(NamedTuple):
     targets: tuple[Target, ...]
     classifier: Classifier = LearntClassifier()
     language_filter: LanguageFilter = is_english
+    drops_spam: bool = False
 
     def label(self, texts: pa.Array, targets: pa.Array, given: np.ndarray | None = None) -> Labels:
         """Label posts, each with its target's name. `given` are the labels that the user has for them, if any."""
         texts = texts.cast(pa.large_string())
         all_tokens = tokenise(texts)
-        tokens, wanted = self._by_target(Target.hidden_in, all_tokens, targets), self.language_filter(all_tokens)
-        sentiments = np.full(len(texts), None)
+        tokens, (sentiments, dropped) = (
+            self._by_target(Target.hidden_in, all_tokens, targets),
+            np.full((2, len(texts)), None),
+        )
+        wanted = ~is_tag_list(texts) if self.drops_spam else np.ones(len(texts), bool)
+        dropped[~wanted] = "spam"
+        is_foreign = ~self.language_filter(all_tokens.filter(wanted))
+        dropped[np.flatnonzero(wanted)[is_foreign]], wanted[wanted] = "not_english", ~is_foreign
         given = sentiments if given is None else given
         sentiments[wanted] = self._classify(
             texts.filter(wanted), tokens.filter(wanted), targets.filter(wanted), given[wanted]
         )
-        return Labels(tokens, sentiments, ~wanted)
+        return Labels(tokens, sentiments, dropped)
 
     def tokenise(self, texts: pa.Array, target: str) -> pa.Array:
         """Return the tokens of some texts about one target, without its name."""

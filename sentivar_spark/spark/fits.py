@@ -1,12 +1,13 @@
-"""The grouped fit: fit each group on a sample, count all of its posts by that fit, and size what was found.
+"""The grouped maps: fit each group on a sample, count all of its posts by that fit, and size what was found.
 
-These are three grouped maps in one Spark job. A group is a variation, a target or a comparison.
+A group is a variation, a stretch of buckets, a target or a comparison.
 """
 
 import pickle
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -14,25 +15,21 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from sentivar_spark.schema.tables import Findings
-from sentivar_spark.schema.windows import Clock, Window
+from sentivar_spark.schema.windows import Window, draws
 from sentivar_spark.spark import frames
 from sentivar_spark.spark.progress import Gauge
-from sentivar_spark.spark.series import bucket_start
+from sentivar_spark.spark.sources import PostSource
 from sentivar_spark.store.storage import Location
 
 PART = 50_000  # The posts of a group are counted in parts of about this many.
-SIZED_TOGETHER = 4  # The groups that share a task when they are sized.
-_DRAWS = 2**30  # A post is sampled by a number below this, which is taken from its key.
 _RESULTS = pa.schema({"group": pa.string(), "content": pa.binary(), "error": pa.string()})
-_WINDOWS = pa.schema(
-    dict.fromkeys(("group", "window", "target", "own_sentiment"), pa.string())
-    | dict.fromkeys(("sampling_rate", "sentiment_rate"), pa.float64())
-    | {"buckets": pa.list_(pa.int64()), "parts": pa.int64()}
-)
+
+Fitter = Callable[[str, pd.DataFrame], bytes]
+Described = TypeVar("Described")
 
 
 class Analysis(Protocol):
-    """The work on each group. Its posts come with their `window`, and with their time and `bucket` in `seconds`."""
+    """The work on each group. Its posts have the columns of `PostColumns.analysed`, and their `window`."""
 
     def windows(self) -> list[Window]:
         """Return the windows of all the groups."""
@@ -62,13 +59,19 @@ class Outcome(NamedTuple):
     errors: dict[str, str]
 
 
-def analyse(posts: DataFrame, analysis: Analysis, clock: Clock, cache: FitCache | None = None) -> Outcome:
-    """Run an analysis on posts that have the columns of `PostColumns.analysed`."""
-    windows = analysis.windows()
+def fit_groups(
+    posts: PostSource, windows: list[Window], fit: Fitter, columns: Sequence[str], cache: FitCache | None = None
+) -> tuple[dict[str, bytes], dict[str, str]]:
+    """Return each group's fit, and the errors of those that failed. A fit gets these `columns` of its sample."""
+    rows = _fits(posts, windows, fit, columns, cache).collect() if windows else []
+    return _split(rows, bytes)
+
+
+def analyse(posts: PostSource, analysis: Analysis, cache: FitCache | None = None) -> Outcome:
+    """Fit, count and size all the groups of an analysis, as three grouped maps in one Spark job."""
+    windows, columns = analysis.windows(), posts.columns.analysed.names
     if not windows:
         return Outcome({}, {})
-    parts = (pd.DataFrame(windows).groupby("group")["posts"].sum() // PART + 1).to_dict()
-    placed = _place(posts, windows, parts, clock)
 
     def count(key: tuple[str, int], posts: pd.DataFrame, fit: pd.DataFrame) -> pd.DataFrame:
         group, content, error = fit[_RESULTS.names].iloc[0]
@@ -80,49 +83,37 @@ def analyse(posts: DataFrame, analysis: Analysis, clock: Clock, cache: FitCache 
         findings = None if error else pickle.dumps(analysis.size(group, list(map(pickle.loads, counts["content"]))))
         return _result(group, findings, error)
 
+    parts, schema = _parts(windows), from_arrow_schema(_RESULTS)
     part_count = F.create_map(*(F.lit(value) for pair in parts.items() for value in pair))[F.col("group")]
     each_part = F.explode(F.sequence(F.lit(0).cast("long"), part_count - 1))
-    fits = _fits(placed, list(parts), analysis.fit, cache).withColumn("part", each_part)
-    schema = from_arrow_schema(_RESULTS)
-    counted = placed.groupBy("group", "part").cogroup(fits.groupBy("group", "part")).applyInPandas(count, schema)
-    sized = counted.repartition(len(parts) // SIZED_TOGETHER + 1, "group").groupBy("group").applyInPandas(size, schema)
-    rows = sized.collect()
-    return Outcome(
-        {group: pickle.loads(content) for group, content, error in rows if not error},
-        {group: error for group, _, error in rows if error},
+    fits = _fits(posts, windows, analysis.fit, columns, cache).withColumn("part", each_part)
+    placed = _place(posts, windows, columns, only_sample=False)
+    tasks = _task_count(placed, sum(parts.values()))
+    placed_parts, fit_parts = (
+        frame.repartition(tasks, "group", "part").groupBy("group", "part") for frame in (placed, fits)
     )
+    counted = placed_parts.cogroup(fit_parts).applyInPandas(count, schema)
+    return Outcome(*_split(_spread(counted, "group", len(parts)).applyInPandas(size, schema).collect(), pickle.loads))
 
 
-def _place(posts: DataFrame, windows: list[Window], parts: dict[str, int], clock: Clock) -> DataFrame:
-    """Return a row for each post and each window that holds it, with its `part` and whether it is `sampled`."""
-    rows = [window._asdict() | {"parts": parts[window.group], "own_sentiment": window.sentiment} for window in windows]
-    table = frames.distribute(posts.sparkSession, pa.Table.from_pylist(rows, _WINDOWS))
-    by_bucket = any(window.buckets for window in windows)
-    if by_bucket:
-        table = table.withColumn("bucket", F.explode("buckets"))
-    timed = posts.withColumns(
-        {"seconds": F.unix_seconds("time"), "bucket": F.unix_seconds(bucket_start(F.col("time"), clock))}
-    ).drop("time")
-    has_own_rate = F.col("sentiment") == F.col("own_sentiment")
-    rate = F.when(has_own_rate, F.col("sentiment_rate")).otherwise(F.col("sampling_rate"))
-    return timed.join(F.broadcast(table), ["target", "bucket"] if by_bucket else ["target"], "inner").select(
-        "group",
-        "window",
-        F.pmod("key", "parts").alias("part"),
-        (F.pmod(F.shiftright("key", 32), F.lit(_DRAWS)) < rate * _DRAWS).alias("sampled"),
-        *timed.columns,
-    )
+def describe_groups(
+    rows: DataFrame, column: str, groups: int, describe: Callable[[pd.DataFrame], Described]
+) -> list[Described]:
+    """Return what `describe` makes of the rows with each value of a column, which has about so many values."""
+
+    def run(own: pd.DataFrame) -> pd.DataFrame:
+        return pd.DataFrame({"content": [pickle.dumps(describe(own))]})
+
+    described = _spread(rows, column, groups).applyInPandas(run, "content binary")
+    return [pickle.loads(content) for (content,) in described.collect()]
 
 
 def _fits(
-    placed: DataFrame, groups: list[str], fit: Callable[[str, pd.DataFrame], bytes], cache: FitCache | None
+    posts: PostSource, windows: list[Window], fit: Fitter, columns: Sequence[str], cache: FitCache | None
 ) -> DataFrame:
-    """Return a row with each group's fit, or with its error.
-
-    Fits that the cache has are read, and the rest are made.
-    """
-    stored = sorted(cache.stored) if cache else []
-    new = [group for group in groups if group not in stored]
+    """Return a row with each group's fit or error. Fits that the cache has are read, and the rest are made."""
+    stored = cache.stored if cache else set()
+    new = [window for window in windows if window.group not in stored]
 
     def make(sample: pd.DataFrame) -> pd.DataFrame:
         group = sample["group"].iloc[0]
@@ -141,13 +132,58 @@ def _fits(
 
     fits = []
     if new:
-        # The number of tasks is set here, since adaptive execution would merge groups that are small but slow to fit.
-        sample = placed.where(F.col("sampled") & F.col("group").isin(new)).repartition(len(new), "group")
-        fits.append(sample.groupBy("group").applyInPandas(make, from_arrow_schema(_RESULTS)))
+        sample = _place(posts, new, columns, only_sample=True)
+        fits.append(_spread(sample, "group", len(_parts(new))).applyInPandas(make, from_arrow_schema(_RESULTS)))
     if stored:
-        tasks = frames.share_out(stored, [frames.SMALLEST_TASK] * len(stored))
-        fits.append(frames.fan_out(placed.sparkSession, tasks, read, _RESULTS))
+        tasks = frames.share_out(sorted(stored), [frames.SMALLEST_TASK] * len(stored))
+        fits.append(frames.fan_out(posts.spark, tasks, read, _RESULTS))
     return fits[0].unionByName(fits[1]) if len(fits) > 1 else fits[0]
+
+
+def _place(posts: PostSource, windows: list[Window], columns: Sequence[str], only_sample: bool) -> DataFrame:
+    """Return a row for each post and each window that holds it, with its `group`, `window` and `part`."""
+    table, by_bucket = pd.DataFrame(windows), any(window.buckets for window in windows)
+    table["parts"] = table["group"].map(_parts(windows))
+    if by_bucket:
+        table = table.explode("buckets").astype({"buckets": np.int64}).rename(columns={"buckets": "bucket"})
+    keys = ["target", "bucket"] if by_bucket else ["target"]
+    table = table[[*keys, "group", "window", "parts", "sampling_rate", "sentiment", "sentiment_rate"]]
+    added = pa.schema({"group": pa.string(), "window": pa.string(), "part": pa.int64()})
+    schema = pa.schema([*added, *map(posts.columns.analysed.field, columns)])
+
+    def place(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+        own = batch.select([*keys, "sentiment", "key"]).to_pandas().reset_index(names="row")
+        pairs = own.merge(table, "inner", keys, suffixes=("", "_of_window"))
+        if only_sample:
+            has_own_rate = pairs["sentiment"] == pairs["sentiment_of_window"]
+            pairs = pairs[
+                draws(pairs["key"].to_numpy()) < pairs["sentiment_rate"].where(has_own_rate, pairs["sampling_rate"])
+            ]
+        labels = pa.RecordBatch.from_pandas(pairs.assign(part=pairs["key"] % pairs["parts"]), added, False)
+        yield pa.record_batch(
+            [*labels.columns, *batch.select(columns).take(pairs["row"].to_numpy()).columns], schema=schema
+        )
+
+    return posts.map(place, schema)
+
+
+def _parts(windows: list[Window]) -> dict[str, int]:
+    return (pd.DataFrame(windows).groupby("group")["posts"].sum() // PART + 1).to_dict()
+
+
+def _task_count(frame: DataFrame, groups: int) -> int:
+    """Choose a number of tasks, since adaptive execution would merge groups that are small but slow to work on."""
+    partitions = str(frame.sparkSession.conf.get("spark.sql.shuffle.partitions"))
+    return max(min(groups, 2 * int(partitions) if partitions.isdigit() else groups), 1)
+
+
+def _spread(frame: DataFrame, column: str, groups: int) -> Any:
+    return frame.repartition(_task_count(frame, groups), column).groupBy(column)
+
+
+def _split(rows: Sequence[Any], decode: Callable[[bytes], Described]) -> tuple[dict[str, Described], dict[str, str]]:
+    contents = {group: decode(content) for group, content, error in rows if not error}
+    return contents, {group: error for group, _, error in rows if error}
 
 
 def _result(group: str, content: bytes | None, error: str | None) -> pd.DataFrame:

@@ -44,7 +44,7 @@ class Progress:
     seconds: dict[str, float] = field(default_factory=dict)
 
     @contextmanager
-    def stage(self, name: str, message: str, unit: str) -> Iterator[Location]:
+    def stage(self, name: str, message: str, unit: str = "") -> Iterator[Location]:
         """Yield the folder for a stage's gauges, and log their sum as it grows. Those lines are marked `passing`."""
         log.info(message)
         start, finished, gauges = time.perf_counter(), threading.Event(), self.folder / name
@@ -55,10 +55,10 @@ class Progress:
                 for gauge, _, modified in files_under(gauges):
                     if counts.get(gauge.name, (None,))[0] != modified or finished.is_set():
                         counts[gauge.name] = modified, int(gauge.read_bytes())
-            return f"  {plural(sum(count for _, count in counts.values()), unit)}"
+            return f"  {plural(sum(count for _, count in counts.values()), unit)}" if unit else "  Done"
 
         def watch() -> None:
-            while not finished.wait(PAUSE):
+            while unit and not finished.wait(PAUSE):
                 log.info(done(), extra={"passing": True})
 
         watcher = threading.Thread(target=watch, daemon=True)

@@ -1,7 +1,7 @@
 """The names of all that Sentivar writes in an output folder. Nothing with another name is ever touched."""
 
 SUMMARY, REPORT = "summary.json", "report.html"
-SHEETS = ("variations.csv", "reasons.csv", "facets.csv")
+SHEETS = ("variations.csv", "reasons.csv", "stories.csv", "facets.csv")
 PUBLISHED = (REPORT, *SHEETS, SUMMARY)
 SCRATCH = "_scratch"  # This folder lies in a run's folder until the run is published.
 USES = "_uses.txt"  # This file lists the entries of the cache that a run uses.
@@ -10,6 +10,6 @@ USES = "_uses.txt"  # This file lists the entries of the cache that a run uses.
 RUN = r"\d{8}T\d{6}Z-[0-9a-f]{6}"
 CACHE = r"[0-9a-f]{20}"
 DRAFT = r"\.[0-9a-f]{32}\.draft"
-TABLE = "posts|rejects|series|variations|reasons|assignments|faded|topics|facets|dynamics|quotes"
+TABLE = "posts|rejects|series|stories|variations|reasons|assignments|faded|themes|topics|facets|dynamics|quotes"
 PART = r"part-[0-9a-f]{5,}\.parquet"
 ENTRY = rf"({CACHE}/{CACHE}(?:-{CACHE})?)(?:-\d+-\d+\.parquet|\.fit)"  # The group is an entry's name in `USES`.

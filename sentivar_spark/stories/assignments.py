@@ -12,7 +12,7 @@ from sentivar_spark.store.storage import Location
 
 
 class Assignments(NamedTuple):
-    """The table's folder, and a scratch folder in which posts wait until their stories are ranked as reasons."""
+    """The table's folder, and a scratch folder in which posts wait until their subjects are ranked as reasons."""
 
     folder: Location
     scratch: Location
@@ -26,21 +26,21 @@ class Assignments(NamedTuple):
         return schema if self.is_dated else without(schema, "variation", "target", "time")
 
     def set_aside(self, group: str, part: int, posts: pd.DataFrame) -> None:
-        """Keep one part of a group's posts, each with the number of its `story`."""
-        schema = pa.schema({"story": pa.int64(), "seconds": pa.int64(), "text": pa.string()} | self.columns.details)
+        """Keep one part of a group's posts, each with the number of its `subject`."""
+        schema = pa.schema({"subject": pa.int64(), "seconds": pa.int64(), "text": pa.string()} | self.columns.details)
         self._waiting(group, part).write_parquet(schema, [pa.RecordBatch.from_pandas(posts, schema, False)])
 
-    def publish(self, group: str, parts: list[int], reason_of_story: dict[int, int], keys: dict[str, str]) -> None:
-        """Write the waiting posts of those stories that became reasons. `keys` are the columns that name the group."""
-        if not reason_of_story:
+    def publish(self, group: str, parts: list[int], reason_of_subject: dict[int, int], keys: dict[str, str]) -> None:
+        """Write the waiting posts of those subjects that became reasons. `keys` are the columns that name the group."""
+        if not reason_of_subject:
             return
-        stories, reasons = pa.array(list(reason_of_story)), pa.array(list(reason_of_story.values()))
+        subjects, reasons = pa.array(list(reason_of_subject)), pa.array(list(reason_of_subject.values()))
         with (self.folder / f"part-{group:0>5}.parquet").parquet_writer(self.schema) as write:
             for batch in (batch for part in sorted(parts) for batch in self._waiting(group, part).read_parquet()):
                 columns = {name: pa.repeat(value, len(batch)) for name, value in keys.items()}
                 columns["time"] = batch["seconds"].cast(pa.timestamp("s", "UTC"))
-                columns["reason"] = reasons.take(pc.index_in(batch["story"], stories))
-                posts = batch.drop_columns(["story", "seconds"])
+                columns["reason"] = reasons.take(pc.index_in(batch["subject"], subjects))
+                posts = batch.drop_columns(["subject", "seconds"])
                 columns |= zip(self.columns.published_names(posts.schema.names), posts.columns, strict=True)
                 write(pa.record_batch(columns).filter(columns["reason"].is_valid()))
 

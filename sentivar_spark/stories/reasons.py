@@ -1,160 +1,200 @@
-"""The grouped fit of each variation: fit its models, assign every post of its windows, and size what they found."""
+"""The reasons of each variation, which are the stories that moved its share, and the facets that moved with it."""
 
-import hashlib
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
+from sentivar_spark.facets.changes import moved_facets
 from sentivar_spark.facets.fit import FacetFit, FittedFacet, fit_facets
 from sentivar_spark.facets.sizes import FacetTallies, tally_facets
 from sentivar_spark.schema.posts import Quote
-from sentivar_spark.schema.reasons import Topic
+from sentivar_spark.schema.reasons import BucketCount, Reason, Subject, Theme
+from sentivar_spark.schema.records import extend
+from sentivar_spark.schema.stories import Story
 from sentivar_spark.schema.tables import Findings
 from sentivar_spark.schema.variations import Variation
 from sentivar_spark.schema.windows import Window
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.store.packing import pack, unpack
 from sentivar_spark.stories.assignments import Assignments
-from sentivar_spark.stories.finding import NOTHING, Account, Finding, find_stories
-from sentivar_spark.stories.method import Method
+from sentivar_spark.stories.calendar import Calendar, to_seconds, to_time
+from sentivar_spark.stories.linking import Outline
 from sentivar_spark.stories.search import Search
-from sentivar_spark.stories.sizes import Counts, faded_subjects, is_confirmed, sized_reasons
-from sentivar_spark.stories.tallies import merge_tallies, merge_voices, tally_posts, tally_voices
-from sentivar_spark.text.content import copy_keys
+from sentivar_spark.stories.sightings import group_seed, variation_windows
+from sentivar_spark.stories.sizes import Size, as_difference, is_confirmed, kind_of, size_of
+from sentivar_spark.stories.tallies import Tally, members_of
+from sentivar_spark.stories.themes import leading_themes
+from sentivar_spark.stories.tuning import TUNING
+from sentivar_spark.stories.wording import put_in_words
 from sentivar_spark.text.quotes import find_quotes
 
-SAMPLE = 20_000  # Posts fitted, for each window, of the variation's sentiment and again of the other two.
-FACET_SAMPLE, POSTS_PER_FACET, MOST_FACETS = 5_000, 50, 8  # The sample is of each window.
+
+class Case(NamedTuple):
+    """A variation, with the stories that were running before or during it."""
+
+    variation: Variation
+    calendar: Calendar
+    outlines: list[Outline]
+    stories: list[Story]
+
+    @classmethod
+    def of(cls, variation: Variation, calendar: Calendar, stories: Sequence[tuple[Outline, Story]]) -> "Case":
+        buckets = set(calendar.indexes(to_seconds(variation.before + variation.during)).tolist())
+        near = [
+            (outline, story)
+            for outline, story in stories
+            if outline.target == variation.target
+            and outline.variation in (None, variation.variation)
+            and not buckets.isdisjoint(outline.life)
+        ]
+        return cls(variation, calendar, [outline for outline, _ in near], [story for _, story in near])
+
+    @property
+    def may_be_reported(self) -> bool:
+        """Whether it is sure, or has a story that could confirm it."""
+        first, last = self.variation.during[0], self.variation.during[-1]
+        return self.variation.sure or any(story.start <= last and story.end > first for story in self.stories)
+
+    @property
+    def buckets(self) -> np.ndarray:
+        """The indexes of all the buckets from its first to its last, whether or not they are in a window."""
+        own = self.calendar.indexes(to_seconds(self.variation.before + self.variation.during))
+        return np.arange(own.min(), own.max() + 1)
 
 
-class Fit(NamedTuple):
-    reasons: Finding
-    faded: Finding
+class _Fit(NamedTuple):
     facets: FacetFit
+    themes: list[Theme]
     quotes: list[Quote]
 
 
-class Counted(NamedTuple):
-    """The counts of one part of a group's posts."""
-
+class _Counted(NamedTuple):
     part: int
-    accounts: tuple[Account, Account, list[FittedFacet], list[Quote]]
-    tallies: pd.DataFrame
-    voices: pd.DataFrame
-    facets: pd.DataFrame | None
-
-
-def group_seed(seed: int, group: str) -> int:
-    return int.from_bytes(hashlib.sha256(f"{seed} {group}".encode()).digest()[:8])
-
-
-def count_part(
-    group: str,
-    part: int,
-    posts: pd.DataFrame,
-    fit: bytes,
-    labeller: Labeller | None,
-    sentiment: str,
-    assignments: Assignments | None,
-) -> Counted:
-    reasons, faded, facets, quotes = unpack(fit, Fit)
-    of_facets = tally_facets(posts, facets.scorer, labeller)
-    tokens = pa.array(posts["tokens"], pa.large_string())
-    posts = posts.assign(story=-1, angle=-1, subject=-1, faded=-1)
-    if faded.scorer and len(posts):
-        posts["faded"] = faded.scorer.assign(tokens)["story"].to_numpy()
-    if reasons.scorer and len(posts):
-        found = reasons.scorer.assign(tokens)
-        posts = posts.iloc[found.index].assign(**{name: column.to_numpy() for name, column in found.items()})
-    told = posts[(posts["sentiment"] == sentiment) & (posts["story"] >= 0)]
-    if assignments:
-        assignments.set_aside(group, part, told[told["window"] == "during"])
-    voices = tally_voices(told.assign(copy=copy_keys(pa.array(told["tokens"], pa.large_string()))))
-    accounts = reasons.account, faded.account, facets.facets, quotes
-    return Counted(part, accounts, tally_posts(posts), voices, of_facets)
-
-
-def topics_of(account: Account, places: dict[int, int]) -> list[Topic]:
-    return [
-        Topic(
-            words=own.words,
-            tokens=own.tokens,
-            entropy=own.entropy,
-            candidate=own.candidate,
-            reason=places.get(own.story),
-        )
-        for own in account.topics
-    ]
+    stories: Tally
+    facet_tallies: pd.DataFrame | None
+    facets: list[FittedFacet]
+    themes: list[Theme]
+    quotes: list[Quote]
 
 
 class ReasonAnalysis(NamedTuple):
-    variations: dict[str, Variation]
+    """A `spark.fits.Analysis` with a group for each variation. Its stories are given, so the fit is of the rest."""
+
+    cases: Mapping[str, Case]
     search: Search
     seed: int
-    labeller: Labeller | None = None  # None for no facets
+    labeller: Labeller | None = None
+    """Without a labeller there are no facets."""
     assignments: Assignments | None = None
 
     def windows(self) -> list[Window]:
+        """Return each variation's two windows, and the buckets between them, which only its timelines need."""
         windows = []
-        for id, variation in self.variations.items():
-            for name in ("before", "during"):
-                posts = getattr(variation, f"posts_{name}")
-                buckets = [int(start.timestamp()) for start in getattr(variation, name)]
-                own = round(posts * getattr(variation, f"share_{name}"))
-                rate, own_rate = (SAMPLE / max(count, 1) for count in (posts - own, own))
-                windows.append(Window(id, name, variation.target, buckets, posts, rate, variation.sentiment, own_rate))
+        for id, case in self.cases.items():
+            own = variation_windows(case.variation)
+            others = case.buckets[~np.isin(case.calendar.starts[case.buckets], own[0].buckets + own[1].buckets)]
+            starts, posts = case.calendar.starts[others].tolist(), int(case.calendar.counts[others].sum())
+            windows += [*own, Window(id, "between", case.variation.target, starts, posts, 0)] if starts else own
         return windows
 
     def fit(self, group: str, sample: pd.DataFrame) -> bytes:
-        method = Method(group_seed(self.seed, group), self.search.as_paper)
-        own, during = sample["sentiment"] == self.variations[group].sentiment, sample["window"] == "during"
-        foreground, background = sample[own & during], sample[own & ~during]
-        if method.as_paper:  # Section 4.1: twice as many posts, from just before.
-            background = background.sort_values(["seconds", "text"]).tail(2 * len(foreground))
-        reasons = find_stories(foreground, background, method)
-        # The same search, backwards in time and among the other sentiments, finds what is no longer said.
-        faded = NOTHING if method.as_paper else find_stories(sample[~own & ~during], sample[~own & during], method)
-        facets = FacetFit([], None)
+        variation, facets = self.cases[group].variation, FacetFit([], None)
         if self.labeller:
-            posts = sample.groupby("window").head(FACET_SAMPLE)
-            count = int(np.clip(len(posts) // POSTS_PER_FACET, 1, MOST_FACETS))
-            facets = fit_facets(posts, self.labeller, (), count, method.seed, examples=1)
-        quotes = find_quotes(foreground, reasons.account.texts())
-        quotes += find_quotes(sample[~own & ~during], faded.account.texts())
-        quotes += find_quotes(sample, facets.quoted() - {quote.text for quote in quotes})
-        return pack(Fit(reasons, faded, facets, quotes))
+            posts = sample.groupby("window").head(TUNING.facet_sample)
+            count = int(np.clip(len(posts) // TUNING.posts_per_facet, 1, TUNING.most_facets))
+            facets = fit_facets(posts, self.labeller, (), count, group_seed(self.seed, group), examples=1)
+        own = sample[sample["sentiment"] == variation.sentiment]
+        total = round(variation.share_during * variation.posts_during)
+        themes = leading_themes(own[own["window"] == "during"], own[own["window"] == "before"], total)
+        quoted = facets.quoted() | {text for theme in themes for text in (theme.text, *theme.examples)}
+        return pack(_Fit(facets, themes, find_quotes(sample, quoted)))
 
-    def tally(self, group: str, part: int, posts: pd.DataFrame, fit: bytes) -> Counted:
-        return count_part(group, part, posts, fit, self.labeller, self.variations[group].sentiment, self.assignments)
-
-    def size(self, group: str, counts: list[Counted]) -> Findings:
-        variation, (account, faded, facets, quotes) = self.variations[group], counts[0].accounts
-        tallies, voices = merge_tallies([own.tallies for own in counts]), merge_voices([own.voices for own in counts])
-        counted = Counts(variation.sentiment, (variation.posts_before, variation.posts_during), tallies, voices)
-        reasons = sized_reasons(account, counted, variation, Method(as_paper=self.search.as_paper))
-        keys = {"variation": group, "target": variation.target}
-        if not is_confirmed(variation, list(reasons.values())):
-            return Findings(keys)
-        places = {story: reason.reason for story, reason in reasons.items()}
+    def tally(self, group: str, part: int, posts: pd.DataFrame, fit: bytes) -> _Counted:
+        case, (facets, themes, quotes) = self.cases[group], unpack(fit, _Fit)
+        posts = posts.assign(is_own=posts["sentiment"] == case.variation.sentiment)
+        members = members_of(posts, [outline.rules for outline in case.outlines], self.search)
         if self.assignments:
-            self.assignments.publish(group, [own.part for own in counts], places, keys)
-        of_facets = FacetTallies(facets, [own.facets for own in counts])
+            self.assignments.set_aside(group, part, members[members["is_own"] & (members["window"] == "during")])
+        facet_tallies = tally_facets(posts[posts["window"] != "between"], facets.scorer, self.labeller)
+        return _Counted(part, Tally.of(members), facet_tallies, facets.facets, themes, quotes)
+
+    def size(self, group: str, counts: list[_Counted]) -> Findings:
+        """Return a variation's findings. They are empty if it is doubtful and its reasons don't confirm it."""
+        case, tally = self.cases[group], Tally.merge([part.stories for part in counts])
+        variation, keys = case.variation, {"variation": group, "target": case.variation.target}
+        totals, tallies = (
+            (variation.posts_before, variation.posts_during),
+            list(map(tally.subject, range(len(case.outlines)))),
+        )
+        sizes = [size_of(number, own, totals, variation.share_before) for number, own in enumerate(tallies)]
+        chosen = self.search.choose(sizes, TUNING.smallest_reason * variation.points)
+        reasons = [_reason(place, size, tallies[size.subject], case) for place, size in enumerate(chosen, 1)]
+        if not is_confirmed(variation, reasons):
+            return Findings(keys)
+        if self.assignments:
+            places = {size.subject: place for place, size in enumerate(chosen, 1)}
+            self.assignments.publish(group, [part.part for part in counts], places, keys)
+
+        facet_tallies = FacetTallies(counts[0].facets, [part.facet_tallies for part in counts])
+        facet_tallies.shown = moved_facets(facet_tallies, *totals)
+        facets = facet_tallies.changes(variation.target, *totals)
+        themes = [] if any(reason.points > 0 for reason in reasons) else counts[0].themes
+        of_reasons = {
+            text for own in reasons for text in (own.text, *own.examples, *(angle.text for angle in own.angles))
+        }
+        of_others = {example.post for facet in facets for example in facet.examples}
+        of_others |= {text for theme in themes for text in (theme.text, *theme.examples)}
+        quotes = find_quotes(tally.sample, of_reasons)
         return Findings(
             keys,
             variations=[variation],
-            reasons=list(reasons.values()),
-            faded=faded_subjects(faded, counted, variation),
-            topics=topics_of(account, places),
-            facets=of_facets.changes(variation.target, *counted.totals),
-            dynamics=of_facets.dynamics(),
-            quotes=quotes,
+            reasons=reasons,
+            faded=[_as_faded(reason, *totals) for reason in reasons if reason.kind == "faded" and reason.points > 0],
+            themes=themes,
+            facets=facets,
+            dynamics=facet_tallies.dynamics(),
+            quotes=quotes + [quote for quote in counts[0].quotes if quote.text in of_others - of_reasons],
         )
 
-    def in_order(self, findings: dict[str, Findings]) -> list[Findings]:
-        """Return the findings of all variations. One whose fit failed is still listed, if it is sure."""
-        return [
-            findings.get(id) or Findings({}, variations=[variation] if variation.sure else [])
-            for id, variation in self.variations.items()
-        ]
+
+def _reason(place: int, size: Size, tally: Tally, case: Case) -> Reason:
+    """Describe a story as a reason.
+
+    It has the story's name, and quotes the posts by which the story moved the share.
+    """
+    variation, outline, story = case.variation, case.outlines[size.subject], case.stories[size.subject]
+    before, during, kind = tally.select("before"), tally.select("during"), kind_of(tally, variation)
+    own_before, own_during = tally.select("before", is_own=True), tally.select("during", is_own=True)
+    telling = before if kind == "faded" else own_during if own_during.posts and size.points > 0 else during
+    wording = put_in_words(telling.sample.head(TUNING.wording_sample), outline.profile, telling.posts)
+    by_bucket = tally.members[tally.members["is_own"]]["bucket"].value_counts()
+    starts = case.calendar.starts[case.buckets]
+    return extend(
+        as_difference(place, size, tally, wording._replace(name=story.name)),
+        Reason,
+        story=story.story,
+        kind=kind,
+        volume_before=before.posts / variation.posts_before,
+        volume_during=during.posts / variation.posts_during,
+        tone_before=own_before.posts / before.posts if before.posts else None,
+        tone_during=own_during.posts / during.posts if during.posts else None,
+        began=story.start,
+        peak=story.peak,
+        timeline=[BucketCount(bucket=to_time(start), posts=int(by_bucket.get(start, 0))) for start in starts],
+    )
+
+
+def _as_faded(reason: Reason, posts_before: int, posts_during: int) -> Subject:
+    """Return a faded reason's row of the `faded` table, which counts its posts in any tone."""
+    return Subject(
+        name=reason.name,
+        text=reason.text,
+        words=reason.words,
+        phrases=reason.phrases,
+        examples=reason.examples,
+        posts=round(reason.volume_during * posts_during),
+        posts_before=round(reason.volume_before * posts_before),
+        points=reason.points,
+    )

@@ -1,97 +1,118 @@
-"""A subject is a rule, in words, for which texts belong. It grows from a few texts to all that are on the same thing.
-
-The rule is naive Bayes on which words a text has. It is learnt from what the foreground has *beyond* the background,
-so a subject that both sides discuss alike comes to nothing.
-"""
+"""Turning candidates into distinct subjects that are significantly more common than in the background."""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.special import expit, gammaln
 
+from sentivar_spark.models.chain import normalised
+from sentivar_spark.stories.candidates import Candidates
 from sentivar_spark.stories.evidence import Evidence
-
-ROUNDS = 6
-BARS = (0.0, 2.0, 5.0, 15.0)
-SPECIAL_WORDS = 0.05  # The prior odds that a subject uses a word more than other texts do.
-LENGTH_POWER = 0.7
-SHARPNESS = 1.2
-LENIENCE = 0.5
-SURE_CHANCE, SURE_SHARE, SURE_OWN, SURE_TEXTS, SURE_SCORE = 1e-5, 0.8, 0.75, 5, 30.0
+from sentivar_spark.stories.growth import grow, seeds_by_meaning
+from sentivar_spark.stories.rules import Rule, best_columns
+from sentivar_spark.stories.tuning import TUNING, Reach
 
 
-class Rules(NamedTuple):
-    """A column for each subject. A text belongs where its score is above zero."""
+class Effort(NamedTuple):
+    """How hard a search looks for subjects."""
 
-    present: np.ndarray  # word × subject: what having the word says for it.
-    absent: np.ndarray  # word × subject: what lacking the word says against it, in a text of usual length.
-    prior: np.ndarray  # by subject
-    usual_length: float
-
-    def scores(self, words: sparse.csr_array) -> np.ndarray:
-        """Text × subject. A text with none of a subject's words never belongs."""
-        length = ((np.diff(words.indptr)[:, None] + 1) / (self.usual_length + 1)) ** LENGTH_POWER
-        present = words @ self.present
-        scores = present + length * (words @ self.absent - self.absent.sum(axis=0)) + self.prior
-        return np.where(present > 0, scores, np.minimum(scores, -SURE_SCORE))
-
-    def only(self, subjects: np.ndarray | list[int]) -> "Rules":
-        return Rules(self.present[:, subjects], self.absent[:, subjects], self.prior[subjects], self.usual_length)
+    reach: Reach
+    highest_p_value: float = 1
+    """A candidate is grown only if the rise of its word is this unlikely."""
+    seeks_meanings: bool = True
+    """Whether subjects also start from texts that are alike in meaning."""
 
 
-def grow(evidence: Evidence, belonging: np.ndarray) -> tuple[Rules, np.ndarray]:
-    """From a text × subject guess at who belongs: the rules, and who belongs by the *other* texts' words."""
-    for _ in range(ROUNDS):
-        rules, scores = _learn(evidence, belonging)
-        belonging = expit(scores)
-    # Among a few bars, take the one at which the excess has the best product of precision and recall.
-    passing = scores > np.array(BARS)[:, None, None]
-    merit = np.maximum(evidence.excess @ passing, 0) ** 2 / (evidence.foreground @ passing + 1)
-    bars = np.array(BARS)[merit.argmax(axis=0)]
-    return rules._replace(prior=rules.prior - bars), scores > bars
+def tested_rules(evidence: Evidence, candidates: Candidates, effort: Effort) -> list[Rule]:
+    """Return a rule for each subject that chance can't explain, surest first."""
+    if np.diff(evidence.words.indptr).mean() > TUNING.long_document:
+        return _keyword_rules(evidence, candidates)
+    seeds, reach = _seeds_by_word(evidence, candidates, effort.highest_p_value), effort.reach
+    if effort.seeks_meanings:
+        seeds = np.c_[seeds, seeds_by_meaning(evidence)]
+    if not seeds.shape[1]:
+        return []
+    grown = grow(evidence, seeds, reach)
+    members = grown.scores > 0
+    shared = _shared_texts(evidence, members)
+    related = (np.maximum(shared, shared.T) >= reach.same_texts) | _have_same_words(evidence, members, reach.same_words)
+    of_sure_subjects = shared * (evidence.p_values(members) <= TUNING.subject_p_value)
+    usable = np.array([not _is_medley(shares, related) for shares in of_sure_subjects])
+    groups = _distinct_groups(evidence, members & usable, related, TUNING.subject_p_value)
+    if all(len(group) == 1 for group in groups):
+        return [grown.rules[subject] for (subject,) in groups]
+    group_of_text = best_columns(np.column_stack([grown.scores[:, group].max(axis=1) for group in groups]))
+    return grow(evidence, group_of_text[:, None] == np.arange(len(groups)), reach, are_distinct=True).rules
 
 
-def _learn(evidence: Evidence, belonging: np.ndarray) -> tuple[Rules, np.ndarray]:
-    words, foreground, weights = evidence.words, evidence.foreground, evidence.foreground + evidence.background
-    excess = belonging * evidence.excess[:, None]
-    size = np.clip(excess.sum(axis=0), min(1, 0.5 * foreground.sum()), 0.9 * foreground.sum())
-    uses, all_uses = words.T @ excess, weights @ words
+def _seeds_by_word(evidence: Evidence, candidates: Candidates, highest_p_value: float) -> np.ndarray:
+    """Mark the texts, of both sides, that have the word of each candidate that rose most.
 
-    def rates(uses: np.ndarray, all_uses: np.ndarray, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        uses = np.clip(uses, 0, size)
-        elsewhere = np.minimum((np.maximum(all_uses - uses - 1, 0) + 0.2) / (weights.sum() - size), 0.99)
-        return _shrunk_rate(uses, size, elsewhere), elsewhere
-
-    inside, elsewhere = rates(uses, all_uses[:, None], size)
-    gain = np.log(inside / elsewhere)
-    rules = Rules(
-        present=SHARPNESS * gain + SURE_SCORE * _sure_words(evidence, uses),
-        absent=SHARPNESS * np.log((1 - elsewhere) / (1 - inside)),
-        prior=np.log(size / (foreground.sum() - size)) + LENIENCE,
-        usual_length=words.nnz / words.shape[0],
-    )
-
-    # A text that taught a rule would fit it by its own rare words. So it is judged with its own part taken out.
-    text, subject = np.nonzero(np.abs(excess) > 0.02)
-    pair, word = words[text].nonzero()
-    own, column = np.clip(excess[text, subject], -1, 1)[pair], subject[pair]
-    change = np.log(np.divide(*rates(uses[word, column] - own, all_uses[word], size[column]))) - gain[word, column]
-    scores = rules.scores(words)
-    scores[text, subject] += SHARPNESS * np.bincount(pair, change, len(text))
-    return rules, scores
+    Starting from RCB-LDA's own texts, which are all of the foreground, would find a lean even in noise.
+    """
+    shares = candidates.word_shares
+    is_own = (shares > 0) & (shares == shares.max(axis=1, keepdims=True))
+    anchors = np.unique(np.where(is_own, evidence.word_p_values[:, None], np.inf).argmin(axis=0))
+    return evidence.words[:, anchors[evidence.word_p_values[anchors] <= highest_p_value]].toarray() > 0
 
 
-def _sure_words(evidence: Evidence, uses: np.ndarray) -> np.ndarray:
-    """Word × subject. A word that is all but new, and mostly this subject's, settles the matter by itself."""
-    is_new = evidence.newness > SURE_SHARE
-    is_certain = (evidence.word_chances < SURE_CHANCE) & (evidence.words.sum(axis=0) >= SURE_TEXTS)
-    return (is_new & is_certain)[:, None] & (uses > SURE_OWN * (evidence.foreground @ evidence.words)[:, None])
+def _distinct_groups(evidence: Evidence, members: np.ndarray, related: np.ndarray, bar: float) -> list[list[int]]:
+    """Group the subjects that pass the test even without the texts of surer ones. Related subjects share a group."""
+    p_values, is_free = evidence.p_values(members), np.ones(len(members), bool)
+    groups: list[list[int]] = []
+    for subject in np.argsort(p_values, kind="stable").tolist():
+        if p_values[subject] <= bar and evidence.p_values(members[:, [subject]], among=is_free)[0] <= bar:
+            kin = [group for group in groups if related[subject, group].any() or related[group, subject].any()]
+            if kin:
+                kin[0].append(subject)
+            else:
+                groups.append([subject])
+            is_free &= ~members[:, subject]
+    return groups
 
 
-def _shrunk_rate(uses: np.ndarray, size: np.ndarray, elsewhere: np.ndarray) -> np.ndarray:
-    """The share of a subject's texts with a word: as elsewhere, but for the posterior odds that the word is special."""
-    expected = size * elsewhere
-    ordinary = uses * np.log(expected) - expected - gammaln(uses + 1)  # Poisson
-    special = np.log(SPECIAL_WORDS) - 2 * np.log1p(np.maximum(uses - expected, 0))  # A heavy tail
-    return elsewhere + expit(special - ordinary) * np.maximum((uses - 0.3) / (size + 0.5) - elsewhere, 0)
+def _keyword_rules(evidence: Evidence, candidates: Candidates) -> list[Rule]:
+    """Make subjects of single words. Long documents share so many rare words that a grown one would swallow others.
+
+    A candidate's word is a subject if it is mostly new and passes Benjamini and Hochberg's test.
+    """
+    p_values, is_tested = evidence.word_p_values, evidence.words.sum(axis=0) >= TUNING.fewest_documents
+    ordered = np.sort(p_values[is_tested])
+    bar = ordered[ordered <= TUNING.false_discoveries * np.arange(1, len(ordered) + 1) / len(ordered)].max(initial=0)
+    is_new = (p_values <= bar) & (evidence.newness > TUNING.keyword_newness)
+    words = np.flatnonzero(is_tested & is_new & candidates.word_shares.any(axis=1))
+    words = words[np.argsort(p_values[words], kind="stable")[: TUNING.most_keywords]]
+    members = evidence.words[:, words].toarray() > 0
+    by_chance = evidence.foreground @ members / evidence.foreground.sum()
+    related = _shared_texts(evidence, members) >= by_chance + TUNING.wide.same_texts * (1 - by_chance)
+    groups = [words[group] for group in _distinct_groups(evidence, members, related, bar)]
+    return [Rule.of_words(evidence.stems[group], evidence.newness[group]) for group in groups]
+
+
+def _shared_texts(evidence: Evidence, members: np.ndarray) -> np.ndarray:
+    """Return a row for each subject, with the share of its foreground texts that each other subject has too."""
+    both = (members.T * evidence.foreground) @ members
+    return both / np.maximum(both.diagonal(), 1e-9)[:, None]
+
+
+def _have_same_words(evidence: Evidence, members: np.ndarray, cosine: float) -> np.ndarray:
+    """Mark the pairs of subjects that share a good part of their risen words. Words of feeling don't count."""
+    is_neutral = evidence.texts.valences[evidence.vocabulary] == 0
+    risen = np.flatnonzero((evidence.newness > 0.5) & (evidence.word_p_values < TUNING.risen_p_value) & is_neutral)
+    rates = normalised(members.T * evidence.foreground) @ evidence.words[:, risen]
+    common = rates @ rates.T  # How many risen words a text of each can be expected to share.
+    cosine_bar = cosine * np.sqrt(np.outer(common.diagonal(), common.diagonal()))
+    return common >= np.maximum(TUNING.common_words, cosine_bar)
+
+
+def _is_medley(shares: np.ndarray, related: np.ndarray) -> bool:
+    """Return whether unrelated subjects hold most of this one, as when it grew from a word that they share."""
+    is_part = (shares > TUNING.smallest_part) & (shares < 1 - TUNING.smallest_part)
+    parts = [part for part in np.argsort(-shares, kind="stable") if is_part[part]]
+    for first in range(len(parts)):  # The largest part may be a medley too, and so be related to all the rest.
+        unrelated: list[int] = []
+        for part in parts[first:]:
+            if not related[part, unrelated].any():
+                unrelated.append(part)
+        if len(unrelated) > 1 and shares[unrelated].sum() > TUNING.medley:
+            return True
+    return False

@@ -1,41 +1,63 @@
-"""Assigned posts → the counts that reasons are sized by. Parts are tallied apart, and then merged."""
+"""Counting the posts of some subjects in two windows. Parts of the posts are counted apart, and then merged."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sentivar_spark.text.strings import hashes
+from sentivar_spark.stories import rules
+from sentivar_spark.stories.rules import Rule
+from sentivar_spark.stories.search import Search
+from sentivar_spark.stories.texts import Texts
+from sentivar_spark.stories.tuning import TUNING
+from sentivar_spark.stories.voices import author_keys
 
-FEW_AUTHORS = 3
-_CELL = ["window", "bucket", "sentiment"]
-
-
-def tally_posts(posts: pd.DataFrame) -> pd.DataFrame:
-    """The posts of each story, angle, subject and faded subject, and of them `all`, by window, bucket and sentiment."""
-    cells = posts.groupby([*_CELL, "story", "angle", "subject", "faded"]).size().reset_index(name="posts")
-    tallies = cells.assign(all=0).melt([*_CELL, "posts"], var_name="kind", value_name="number")
-    return tallies[tallies["number"] >= 0]
+_NUMBERS = ["subject", "window", "bucket", "is_own", "copy", "author_key"]
+_SAMPLED_BY = ["subject", "window", "is_own"]
 
 
-def merge_tallies(parts: list[pd.DataFrame]) -> pd.DataFrame:
-    tallies = pd.concat(parts).groupby([*_CELL, "kind", "number"], as_index=False)["posts"].sum()
-    return tallies.assign(bucket=pd.to_datetime(tallies["bucket"], unit="s", utc=True))
+class Tally(NamedTuple):
+    members: pd.DataFrame
+    """A row of numbers for each post of a subject: its `_NUMBERS`. `is_own` marks those with the risen sentiment."""
+    sample: pd.DataFrame
+    """Some of those posts in full, from which the subjects are put into words."""
+
+    @classmethod
+    def of(cls, members: pd.DataFrame) -> "Tally":
+        windows = pd.Categorical(members["window"], ["before", "between", "during"])
+        return cls(members[_NUMBERS].assign(window=windows), _sampled(members))
+
+    @classmethod
+    def merge(cls, parts: Sequence["Tally"]) -> "Tally":
+        filled = [part for part in parts if len(part.members)] or parts[:1]
+        return cls(pd.concat(part.members for part in filled), _sampled(pd.concat(part.sample for part in filled)))
+
+    def subject(self, number: int) -> "Tally":
+        return Tally(*(posts[posts["subject"].to_numpy() == number] for posts in self))
+
+    def select(self, window: str, is_own: bool = False) -> "Tally":
+        """Return the posts of one window: all of them, or only those with the risen sentiment."""
+        return Tally(
+            *(
+                posts[(posts["window"] == window).to_numpy() & (posts["is_own"].to_numpy() | (not is_own))]
+                for posts in self
+            )
+        )
+
+    @property
+    def posts(self) -> int:
+        return len(self.members)
 
 
-def tally_voices(posts: pd.DataFrame) -> pd.DataFrame:
-    """How many of each story's posts have each `copy` key and each author. It is all numbers, to stay small."""
-    story, during = posts["story"].to_numpy(np.int16), (posts["window"] == "during").to_numpy()
-    authors = hashes(pa.array(posts["author"].fillna(""), pa.large_string()))
-    copies = pd.DataFrame({"story": story, "during": during, "is_author": False, "voice": posts["copy"].to_numpy()})
-    signed = copies.assign(is_author=True, voice=authors)[posts["author"].notna().to_numpy() & during]
-    return pd.concat([copies, signed]).value_counts(sort=False).astype(np.int32).reset_index(name="posts")
+def members_of(posts: pd.DataFrame, subjects: Sequence[Sequence[Rule]], search: Search) -> pd.DataFrame:
+    """Return a row for each post and each subject that it belongs to, with that subject's index as `subject`."""
+    texts = Texts(posts["tokens"])
+    rows, numbers = np.nonzero(search.assign(rules.story_scores(texts, subjects), texts))
+    authors = author_keys(pa.array(posts["author"], pa.large_string()))
+    return posts.iloc[rows].assign(subject=numbers.astype(np.int32), copy=texts.copies[rows], author_key=authors[rows])
 
 
-def merge_voices(parts: list[pd.DataFrame]) -> pd.DataFrame:
-    """How each story's posts are spread over texts and over authors."""
-    rows = []
-    for (story, during, is_author), voices in pd.concat(parts).groupby(["story", "during", "is_author"]):
-        posts = np.sort(voices.groupby("voice", sort=False)["posts"].sum().to_numpy(np.int64))[::-1]
-        names = story, "during" if during else "before", "author" if is_author else "copy"
-        rows.append((*names, len(posts), posts[0], posts[:FEW_AUTHORS].sum(), np.sqrt(posts).sum()))
-    return pd.DataFrame(rows, columns=["story", "window", "kind", "distinct", "top", "leading", "weight"])
+def _sampled(members: pd.DataFrame) -> pd.DataFrame:
+    return members.sort_values("key").groupby(_SAMPLED_BY).head(TUNING.wording_sample)

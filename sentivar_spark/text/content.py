@@ -14,9 +14,10 @@ from sentivar_kernels.corpus import Corpus
 from sentivar_spark.text.slang import translations
 from sentivar_spark.text.strings import hashes, matches
 from sentivar_spark.text.tokens import split
-from sentivar_spark.text.vocabulary import Encoded, WordList, incidence, renumber, size
+from sentivar_spark.text.vocabulary import Encoded, WordList, incidence, renumber, size, sum_by_post
 
-OPENING_WORDS = 12  # Posts are copies of each other if this many of their first words agree.
+# A build number, a hash or a telephone number.
+_CODE = r"^(\d+(\.\d+){2,}|\d{7,}|[0-9a-g]*(\d[a-g]*){5,})$"
 
 
 class Vocabulary(NamedTuple):
@@ -63,20 +64,27 @@ def shared_stems(
     return Vocabulary(stems.dictionary.take(kept).to_pylist(), spellings.to_pylist()), renumber(corpus, numbers)
 
 
-def in_vocabulary(tokens: pa.Array, stems: list[str]) -> Corpus:
-    """Encode posts with a vocabulary of stems that was learnt from other posts, dropping any other words."""
-    words, corpus = split(tokens)
-    return renumber(corpus, WordList(stems).places(content_stems(words).fill_null("")))
-
-
 def copy_keys(tokens: pa.Array) -> np.ndarray:
-    """Return a key for each post that its retweets and near-copies share.
+    """Return a key for each post that its copies share.
 
-    The key is a hash of the post's opening words, without a leading `rt`, @names, numbers, emoji or punctuation.
+    The key is a hash of all the post's words, without a leading `rt`, @names, numbers, emoji or punctuation.
     """
-    words = pc.replace_substring_regex(tokens, r"^ rt\b| [^\pL#][^ ]*", "")
-    opening = pc.list_slice(pc.split_pattern(words, " "), 0, OPENING_WORDS + 1)
-    return hashes(pc.binary_join(opening, pa.scalar(" ", words.type)))
+    return hashes(pc.replace_substring_regex(tokens, r"^ rt\b| [^\pL#][^ ]*", ""))
+
+
+def subject_stems(words: pa.Array) -> pa.Array:
+    """Return each word's stem, or null if it can't name a subject.
+
+    This keeps more than `content_stems` does: numbers such as 737, short names such as q3, and slang that may also be
+    a thing, such as atm.
+    """
+    bare = pc.utf8_ltrim(words, "#")
+    return pc.if_else(matches(bare, r"^(@.|\pL|\d.)") & ~matches(bare, _CODE) & ~is_stop_word(bare), stem(bare), None)
+
+
+def is_stop_word(words: pa.Array) -> np.ndarray:
+    """Return whether each word is a stop word, or slang that stands for nothing but stop words, such as `ur`."""
+    return _plain_stop_words().has(words)
 
 
 def content_stems(words: pa.Array) -> pa.Array:
@@ -99,4 +107,12 @@ def _stemmer() -> Callable[[str], str]:
 
 @cache
 def _stop_words() -> WordList:
-    return WordList({*stopwords.get_stopwords("en"), "rt", "via", *translations()[0].words.to_pylist()})
+    return WordList({*_plain_stop_words().words.to_pylist(), *translations()[0].words.to_pylist()})
+
+
+@cache
+def _plain_stop_words() -> WordList:
+    plain = WordList({*stopwords.get_stopwords("en"), "rt", "via"})
+    slang, meanings = translations()
+    means_nothing = sum_by_post(meanings.corpus, ~plain.has(meanings.vocabulary)) == 0
+    return WordList({*plain.words.to_pylist(), *slang.words.filter(means_nothing).to_pylist()})

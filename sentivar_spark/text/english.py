@@ -14,6 +14,7 @@ from sentivar_spark.text.tokens import is_word, split
 from sentivar_spark.text.vocabulary import WordList, sum_by_post
 
 UNKNOWN_SHARE = 0.2
+COMMON_WORDS = 8_000
 
 
 def is_english_by_dictionary(tokens: pa.Array) -> np.ndarray:
@@ -52,6 +53,16 @@ def dictionary() -> WordList:
     slang, meanings = translations()
     lists = [*_word_counts()["word"].chunks, slang.words.cast(pa.string()), meanings.vocabulary]
     return WordList(pa.chunked_array(lists).unique())
+
+
+def is_common_word(word: str) -> bool:
+    """Return whether a word in lower case is among English's commonest, and so is probably no name."""
+    return word in _common_words()
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    return frozenset(_word_counts()["word"][:COMMON_WORDS].to_pylist())
 
 
 def usual_frequencies(words: pa.Array) -> np.ndarray:

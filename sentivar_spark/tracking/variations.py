@@ -1,7 +1,7 @@
 """Finding the variations of a series, each with the one pair of windows that its shares, fits and sizes all use."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 
 import numpy as np
@@ -30,18 +30,6 @@ def variations_in(series: pa.Table, clock: Clock, detector: Detector) -> list[Va
         curve = Curve(counts.to_numpy(), places, np.asarray(phases), CYCLES[clock.bucket])
         variations += [_variation(target, counts, shift) for shift in detector(curve)]
     return sorted(variations, key=lambda variation: (-variation.points, variation.variation))
-
-
-def near_variations(variations: Iterable[Variation]) -> Callable[[pa.RecordBatch], pa.RecordBatch]:
-    """Return a filter for the posts from the start of any variation's `before` to its end, whatever their target."""
-    spans = np.array([(own.before[0].timestamp(), own.end.timestamp()) for own in variations]).reshape(-1, 2)
-    starts, ends = np.sort(spans, axis=0).T * 1e6
-
-    def choose(posts: pa.RecordBatch) -> pa.RecordBatch:
-        times = posts["time"].cast(pa.int64()).to_numpy()
-        return posts.filter(np.searchsorted(starts, times, "right") > np.searchsorted(ends, times, "right"))
-
-    return choose
 
 
 def _variation(target: str, counts: pd.DataFrame, shift: Shift) -> Variation:

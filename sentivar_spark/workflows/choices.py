@@ -1,17 +1,29 @@
 """The one place where settings become strategies: which method to follow, and where the labels come from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, get_args
 
 import msgspec
+import pandas as pd
 
 from sentivar_spark.errors import UsageError
+from sentivar_spark.schema.variations import Variation
 from sentivar_spark.sentiment import models
 from sentivar_spark.sentiment.classifiers import Classifier, GivenLabels, LearntClassifier, ThreeRuleClassifier
 from sentivar_spark.sentiment.huggingface import HuggingFaceModel
 from sentivar_spark.sentiment.labeller import Labeller, LanguageFilter
-from sentivar_spark.settings import LabelSettings, Language, check_choice
+from sentivar_spark.settings import LabelSettings, Language, Spam, check_choice
+from sentivar_spark.stories.calendar import Calendar
+from sentivar_spark.stories.linking import Outline, Trace, each_alone, link
 from sentivar_spark.stories.search import PaperSearch, Search, TestedSearch
+from sentivar_spark.stories.sightings import (
+    Found,
+    Sighting,
+    Stretch,
+    search_variation,
+    search_variation_as_paper,
+    stretches_of,
+)
 from sentivar_spark.text.english import is_any_language, is_english, is_english_by_dictionary
 from sentivar_spark.text.targets import EVERYTHING, Target, parse_targets
 from sentivar_spark.tracking.detection import detect, detect_as_paper
@@ -26,11 +38,33 @@ class Method(NamedTuple):
     """It makes the classifier from a model file, or from None for the shipped model."""
     detector: Detector
     search: Search
+    """It finds the subjects of a foreground, and chooses which are reported."""
+    search_variation: Callable[[Variation, pd.DataFrame, Search, int], Found]
+    """It chooses the foregrounds and backgrounds of a variation."""
+    stretches: Callable[[str, Calendar], Iterable[Stretch]]
+    """It gives the buckets that are searched for bursts."""
+    link: Callable[[dict[int, Sighting], Sequence[Trace], Calendar], list[Outline]]
 
 
 METHODS = {
-    "default": Method(is_english, LearntClassifier, detect, TestedSearch()),
-    "paper": Method(is_english_by_dictionary, ThreeRuleClassifier, detect_as_paper, PaperSearch()),
+    "default": Method(
+        english_filter=is_english,
+        classifier=LearntClassifier,
+        detector=detect,
+        search=TestedSearch(),
+        search_variation=search_variation,
+        stretches=stretches_of,
+        link=link,
+    ),
+    "paper": Method(
+        english_filter=is_english_by_dictionary,
+        classifier=ThreeRuleClassifier,
+        detector=detect_as_paper,
+        search=PaperSearch(),
+        search_variation=search_variation_as_paper,
+        stretches=lambda target, calendar: (),
+        link=each_alone,
+    ),
 }
 
 
@@ -48,18 +82,23 @@ class Labelling(msgspec.Struct, frozen=True, kw_only=True):
     label_column: str | None = None
     label_map: tuple[str, ...] = ()
     language: str = "english"
+    spam: str = "drop"
 
     def labeller(self, targets: tuple[Target, ...]) -> Labeller:
         method = choose_method(self.method)
         check_choice("language", self.language, get_args(Language))
+        check_choice("spam", self.spam, get_args(Spam))
         if sum(map(bool, (self.model, self.hf_model, self.label_column))) > 1:
             raise UsageError("--model, --hf-model and --label-column each give the labels. Keep one of them.")
+        classifier: Classifier
         if self.label_column:
-            return given_labeller(targets)
-        language_filter = is_any_language if self.language == "any" else method.english_filter
-        if self.hf_model:
-            return Labeller(targets, HuggingFaceModel.find(self.hf_model, self.label_map), language_filter)
-        return Labeller(targets, method.classifier(models.read(self.model) if self.model else None), language_filter)
+            classifier = GivenLabels()
+        elif self.hf_model:
+            classifier = HuggingFaceModel.find(self.hf_model, self.label_map)
+        else:
+            classifier = method.classifier(models.read(self.model) if self.model else None)
+        language_filter = is_any_language if self.label_column or self.language == "any" else method.english_filter
+        return Labeller(targets, classifier, language_filter, drops_spam=self.spam == "drop")
 
 
 def given_labeller(targets: tuple[Target, ...]) -> Labeller:

@@ -4,7 +4,6 @@ from sentivar_spark.errors import RunError, SentivarError, UsageError
 from sentivar_spark.ingest.streams import blamed_on
 from sentivar_spark.schema import tables
 from sentivar_spark.schema.summary import ComparisonSummary, Summary
-from sentivar_spark.schema.windows import Clock
 from sentivar_spark.settings import CompareSettings
 from sentivar_spark.spark import fits
 from sentivar_spark.store.storage import Location
@@ -35,9 +34,8 @@ def compare(settings: CompareSettings) -> Summary:
             raise SentivarError(f"The {empty} has no texts. Check --{empty}.")
         assignments = Assignments(job.run.folder / "assignments", job.run.scratch, job.columns, is_dated=False)
         analysis = ComparisonAnalysis(posts["background"], posts["foreground"], search, settings.seed, assignments)
-        dependencies = {GROUP: (search, settings.seed, list(map(job.tallies.digest, posts)))}
-        with job.fitting("explain", "Comparing the collections", dependencies) as cache:
-            outcome = fits.analyse(job.posts(), analysis, Clock(), cache)
+        with job.fitting("explain", "Comparing the collections", analysis.windows(), (search, settings.seed)) as cache:
+            outcome = fits.analyse(job.posts, analysis, cache)
         if outcome.errors:
             raise RunError(f"The fit failed: {outcome.errors[GROUP]}")
         job.run.ensure("assignments", assignments.schema)

@@ -20,9 +20,9 @@ def facets(settings: FacetSettings) -> Summary:
     def analyse(job: Job) -> Summary:
         totals = job.tallies.totals(labeller.targets)
         posts = {total.target: total.posts for total in totals if total.posts}
-        dependencies = {target: (options, job.tallies.digest(target)) for target in posts}
-        with job.fitting("facets", "Finding the facets", dependencies) as cache:
-            outcome = fits.analyse(job.posts(), FacetAnalysis(posts, labeller, options), clock, cache)
+        analysis = FacetAnalysis(posts, labeller, options)
+        with job.fitting("facets", "Finding the facets", analysis.windows(), options) as cache:
+            outcome = fits.analyse(job.posts, analysis, cache)
         findings = [outcome.findings[target] for target in posts if target in outcome.findings]
         job.save({"series": job.tallies.series, **tables.tabulate(findings, tables.FACET_TABLES)})
         return FacetSummary(

@@ -1,6 +1,7 @@
 """The frame that `run`, `compare` and `facets` share: scan what is new, sift, analyse, publish and prune."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -9,15 +10,15 @@ from importlib.metadata import version
 import pyarrow as pa
 import pyspark
 from msgspec.structs import replace
-from pyspark.sql import DataFrame, SparkSession
 
-from sentivar_spark.schema.posts import PostColumns
+from sentivar_spark.schema.posts import REJECTS, PostColumns
 from sentivar_spark.schema.summary import FailedFit, Fits, Inputs, Summary
-from sentivar_spark.settings import PublishSettings
-from sentivar_spark.spark import frames
+from sentivar_spark.schema.windows import Window
+from sentivar_spark.settings import PublishSettings, RunSettings
 from sentivar_spark.spark.fits import FitCache
 from sentivar_spark.spark.progress import Progress
 from sentivar_spark.spark.session import spark_session
+from sentivar_spark.spark.sources import StoredPosts
 from sentivar_spark.store.keys import key
 from sentivar_spark.store.pruning import prune
 from sentivar_spark.store.runs import Output, Run
@@ -26,7 +27,7 @@ from sentivar_spark.store.storage import File, Location, files_under
 from sentivar_spark.text.printable import plural
 from sentivar_spark.workflows.publish import check_free, publish
 from sentivar_spark.workflows.scan import Input, make_shards
-from sentivar_spark.workflows.sift import Tallies, load_posts, sift_shards
+from sentivar_spark.workflows.sift import Tallies, sift_shards
 
 log = logging.getLogger("sentivar")
 
@@ -35,25 +36,25 @@ log = logging.getLogger("sentivar")
 class Job:
     """A run whose posts are sifted, with all that a command needs in order to analyse them."""
 
-    spark: SparkSession
     run: Run
     progress: Progress
     inputs: list[Input]
     columns: PostColumns
     tallies: Tallies
+    posts: StoredPosts
     caches: list[FitCache] = field(default_factory=list)
 
-    def posts(self, choose: frames.BatchFilter = lambda batch: batch) -> DataFrame:
-        return load_posts(self.spark, self.run.folder, self.columns, choose)
-
     @contextmanager
-    def fitting(self, stage: str, message: str, dependencies: Mapping[str, object]) -> Iterator[FitCache]:
+    def fitting(self, stage: str, message: str, windows: list[Window], choices: object) -> Iterator[FitCache]:
         """Report the progress of a stage of fits, and yield their cache.
 
-        `dependencies` has all that each group's fit depends on, beside how the posts were read and labelled.
+        A fit depends on how posts are read and labelled, on the posts of its `windows`, and on the user's `choices`.
         """
         folder, labels = self.inputs[0].shards.folder, [source.shards.entry("") for source in self.inputs]
-        keys = {group: key(labels, stage, group, own) for group, own in dependencies.items()}
+        contents = defaultdict(list)
+        for window in windows:
+            contents[window.group].append((window, self.tallies.digest(window.target, window.buckets)))
+        keys = {group: key(labels, stage, choices, own) for group, own in contents.items()}
         self.run.use(f"{folder.name}/{name}" for name in keys.values())
         files = {group: folder / f"{name}.fit" for group, name in keys.items()}
         existing = {file.location for file in files_under(folder) if file.size}
@@ -108,6 +109,9 @@ def _work(run: Run, inputs: list[Input], settings: PublishSettings, analyse: Cal
     tasks = [task for plan in plans for task in plan.tasks if not task.is_done]
     run.use(entry_of(task.source.location) for task in tasks if isinstance(task.source, File))
     files = Inputs(scanned=sum(plan.scanned for plan in plans), reused=sum(plan.reused for plan in plans))
+    columns = PostColumns(settings.carry)
+    # `sentivar run` publishes its posts later, once each is linked to its story.
+    sifted = (run.scratch if isinstance(settings, RunSettings) else run.folder) / "posts"
     progress = Progress(run.scratch / "progress", {"scan": 0.0})
     with spark_session(sum(file.size for source in inputs for file in source.files.values())) as spark:
         if tasks:
@@ -117,8 +121,11 @@ def _work(run: Run, inputs: list[Input], settings: PublishSettings, analyse: Cal
                 make_shards(spark, tasks, gauges)
         shards = [shard for source, plan in zip(inputs, plans, strict=True) for shard in source.finished_shards(plan)]
         with progress.stage("track", "Dropping duplicates and counting", "row") as gauges:
-            tallies = sift_shards(spark, shards, settings, run, gauges)
-        summary = analyse(Job(spark, run, progress, inputs, PostColumns(settings.carry), tallies))
+            tallies = sift_shards(spark, shards, settings, sifted, run.folder / "rejects", gauges)
+        posts = StoredPosts(spark, sifted, columns, tallies.buckets, run.folder / "posts")
+        summary = analyse(Job(run, progress, inputs, columns, tallies, posts))
+    run.ensure("posts", columns.published(columns.posts))
+    run.ensure("rejects", REJECTS)
     return replace(
         summary,
         inputs=files,

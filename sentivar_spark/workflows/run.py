@@ -1,20 +1,19 @@
-"""`sentivar run`: find when each target's sentiment shifted, and why."""
+"""`sentivar run`: find each target's stories, when its sentiment shifted, and why."""
 
 from sentivar_spark.schema import tables
 from sentivar_spark.schema.records import extend
-from sentivar_spark.schema.summary import FailedFit, RunSummary, Summary
-from sentivar_spark.schema.variations import ExplainedVariation, Variation
+from sentivar_spark.schema.summary import RunSummary, Summary
+from sentivar_spark.schema.variations import ExplainedVariation
 from sentivar_spark.schema.windows import Clock
 from sentivar_spark.settings import RunSettings
-from sentivar_spark.spark import fits
 from sentivar_spark.stories.assignments import Assignments
-from sentivar_spark.stories.reasons import ReasonAnalysis
+from sentivar_spark.stories.calendar import calendars_of
 from sentivar_spark.text.printable import plural
-from sentivar_spark.tracking.variations import near_variations, variations_in
+from sentivar_spark.tracking.variations import variations_in
 from sentivar_spark.workflows.choices import choose_labeller, choose_method
+from sentivar_spark.workflows.explain import Explanation
 from sentivar_spark.workflows.job import Job, run_job
 from sentivar_spark.workflows.scan import Input
-from sentivar_spark.workflows.sift import Tallies
 
 
 def run(settings: RunSettings) -> Summary:
@@ -23,51 +22,39 @@ def run(settings: RunSettings) -> Summary:
     clock = Clock(settings.bucket, settings.timezone)
 
     def analyse(job: Job) -> Summary:
-        variations = {found.variation: found for found in variations_in(job.tallies.series, clock, method.detector)}
+        series, choices = job.tallies.series, (settings.method, settings.seed, settings.bucket)
+        variations = variations_in(series, clock, method.detector)
+        explanation = Explanation(job.posts, calendars_of(series, clock), variations, method, settings.seed)
+        with job.fitting(
+            "search", "Looking for what people talked about", explanation.search_windows(), choices
+        ) as cache:
+            explanation.search(cache)
+        with job.progress.stage("stories", "Linking and counting the stories"):
+            stories = explanation.find_stories()
         assignments = Assignments(job.run.folder / "assignments", job.run.scratch / "assigned", job.columns)
-        analysis = ReasonAnalysis(variations, method.search, settings.seed, labeller, assignments)
-        dependencies = {
-            id: (method.search, settings.seed, _digests(own, job.tallies)) for id, own in variations.items()
-        }
-        message = f"Looking for the reasons of {plural(len(variations), 'shift')}"
-        with job.fitting("explain", message, dependencies) as cache:
-            outcome = fits.analyse(job.posts(near_variations(variations.values())), analysis, clock, cache)
+        analysis = explanation.reason_analysis(variations, labeller, assignments)
+        message = f"Looking for the reasons of {plural(len(analysis.cases), 'possible shift')}"
+        with job.fitting("explain", message, analysis.windows(), choices) as cache:
+            shifts = explanation.find_reasons(analysis, cache)
+
         job.run.ensure("assignments", assignments.schema)
-        findings = analysis.in_order(outcome.findings)
-        job.save({"series": job.tallies.series, **tables.tabulate(findings, tables.RUN_TABLES)})
+        job.run.ensure("posts", job.columns.published(job.columns.with_story))
+        job.save({"series": series, **tables.tabulate(shifts + stories, tables.RUN_TABLES)})
+        errors = {fit.variation: fit.error for fit in explanation.failed}
         return RunSummary(
             settings=settings,
-            fits=job.fits([_failed(variations[id], error) for id, error in sorted(outcome.errors.items())]),
+            fits=job.fits(explanation.failed),
             targets=job.tallies.totals(labeller.targets),
             last_bucket=job.tallies.last_bucket(clock, settings.until),
-            variations=[
-                _explained(variation, found, outcome.errors.get(variation.variation))
-                for found in findings
-                for variation in found.variations
-            ],
+            stories=[story for found in stories for story in found.stories],
+            variations=[_explained(found, errors.get(found.variations[0].variation)) for found in shifts],
         )
 
     return run_job("run", settings, lambda cache: [Input(settings.input, settings, labeller, cache)], analyse)
 
 
-def _digests(variation: Variation, tallies: Tallies) -> object:
-    """Return a digest of the posts in each of a variation's buckets, for the fit cache's key."""
-    windows = variation.before, variation.during
-    return [[(start.timestamp(), tallies.digests[variation.target, start]) for start in window] for window in windows]
-
-
-def _failed(variation: Variation, error: str) -> FailedFit:
-    return FailedFit(
-        target=variation.target,
-        variation=variation.variation,
-        sentiment=variation.sentiment,
-        start=variation.start,
-        end=variation.end,
-        error=error,
-    )
-
-
-def _explained(variation: Variation, found: tables.Findings, error: str | None) -> ExplainedVariation:
+def _explained(found: tables.Findings, error: str | None) -> ExplainedVariation:
+    (variation,) = found.variations
     return extend(
         variation,
         ExplainedVariation,
@@ -75,5 +62,6 @@ def _explained(variation: Variation, found: tables.Findings, error: str | None) 
         error=error,
         reasons=list(found.reasons),
         faded=list(found.faded),
+        themes=list(found.themes),
         facets=list(found.facets),
     )

@@ -129,15 +129,14 @@ def make_shards(spark: SparkSession, tasks: list[ShardTask], gauges: Location) -
 
 
 def _label(records: pa.RecordBatch, labeller: Labeller) -> pa.RecordBatch:
-    """Give the posts among some records their `tokens` and `sentiment`, and mark the foreign ones as `dropped`."""
+    """Give the posts among some records their `tokens` and `sentiment`, and mark spam and foreign ones as `dropped`."""
     is_post = records["target"].is_valid()
     posts = records.select(["text", "target", "sentiment"]).filter(is_post)
     labels = labeller.label(posts["text"], posts["target"], posts["sentiment"].to_numpy(zero_copy_only=False))
     post_of_record = pa.array(np.cumsum(is_post) - 1, mask=~is_post.to_numpy(zero_copy_only=False))
-    foreign = pc.if_else(pa.array(labels.is_foreign).take(post_of_record), "not_english", None)
     columns = {name: records[name] for name in records.schema.names} | {
         "tokens": labels.tokens.take(post_of_record),
         "sentiment": pa.array(labels.sentiments, pa.string()).take(post_of_record),
-        "dropped": pc.if_else(is_post, foreign, records["dropped"]),
+        "dropped": pc.if_else(is_post, pa.array(labels.dropped, pa.string()).take(post_of_record), records["dropped"]),
     }
     return pa.record_batch(columns)

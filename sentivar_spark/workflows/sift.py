@@ -1,6 +1,6 @@
 """The second step of every job: drop duplicates and posts out of range, write the rest, and count every record."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import cached_property, reduce
@@ -8,7 +8,7 @@ from operator import xor
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import SparkSession
 
 from sentivar_spark.schema import tables
 from sentivar_spark.schema.posts import REJECTS, PostColumns
@@ -19,8 +19,7 @@ from sentivar_spark.settings import LabelSettings, PublishSettings
 from sentivar_spark.spark import frames
 from sentivar_spark.spark.posts import sift
 from sentivar_spark.spark.series import tally
-from sentivar_spark.store.runs import Run
-from sentivar_spark.store.storage import File, Location, files_under
+from sentivar_spark.store.storage import File, Location
 from sentivar_spark.text.targets import Target
 
 LULL = 0.05  # The part of a bucket, at its end, that may have no post though the bucket is finished.
@@ -43,14 +42,22 @@ class Tallies:
         """The `series` table. Posts with no time are in no bucket."""
         return self.kept.select(tables.SERIES.names).drop_null()
 
-    @cached_property
-    def digests(self) -> dict[tuple[str, datetime | None], int]:
-        """A digest of each target's posts in each bucket, for the fit cache's keys."""
-        return {(row["target"], row["bucket"]): row["digest"] for row in _one_row_a_bucket(self.kept).to_pylist()}
+    @property
+    def buckets(self) -> list[int]:
+        """The starts of all the buckets that have posts, in seconds."""
+        return sorted({bucket for own in self._digests.values() for bucket in own if bucket is not None})
 
-    def digest(self, target: str) -> int:
-        """Return a digest of all of a target's posts."""
-        return reduce(xor, (digest for (name, _), digest in self.digests.items() if name == target))
+    def digest(self, target: str, buckets: list[int]) -> int:
+        """Return a digest of a target's posts in some buckets, or in all if none are given."""
+        own = self._digests[target]
+        return reduce(xor, (own[bucket] for bucket in buckets or own))
+
+    @cached_property
+    def _digests(self) -> dict[str, dict[int | None, int]]:
+        digests: dict[str, dict[int | None, int]] = defaultdict(dict)
+        for row in _one_row_a_bucket(self.kept).select(["target", "bucket", "digest"]).to_pylist():
+            digests[row["target"]][row["bucket"] and int(row["bucket"].timestamp())] = row["digest"]
+        return digests
 
     def counts(self) -> Counts:
         records: Counter[str] = Counter()
@@ -79,41 +86,31 @@ class Tallies:
 
 
 def sift_shards(
-    spark: SparkSession, shards: list[File], settings: PublishSettings, run: Run, gauges: Location
+    spark: SparkSession,
+    shards: list[File],
+    settings: PublishSettings,
+    posts: Location,
+    rejects: Location,
+    gauges: Location,
 ) -> Tallies:
-    """Write the tables `posts` and `rejects` into a run's folder and tally every record, all in one Spark job."""
+    """Write the tables `posts` and `rejects` into these folders and tally every record, all in one Spark job."""
     columns = PostColumns(settings.carry)
     clock, since, until = Clock(timezone=settings.timezone), None, None
     if isinstance(settings, LabelSettings):
         clock, since, until = Clock(settings.bucket, settings.timezone), settings.since, settings.until
 
     def kept(records: pa.RecordBatch) -> pa.RecordBatch:
-        posts = records.filter(records["dropped"].is_null()).select(columns.posts.names)
-        return posts.rename_columns(columns.published_names(posts.schema.names))
+        names = columns.posts.names
+        return records.filter(records["dropped"].is_null()).select(names).rename_columns(columns.published_names(names))
 
     sinks = [
-        frames.Sink(run.folder / "posts", columns.published(columns.posts), kept),
-        frames.Sink(run.folder / "rejects", REJECTS, _rejects),
+        frames.Sink(posts, columns.published(columns.posts), kept),
+        frames.Sink(rejects, REJECTS, _rejects),
     ]
     records = frames.load(spark, shards, Location.read_parquet, columns.labelled)
     passed = ["target", "time", "sentiment", "dropped", "records", "key"]
     sifted = frames.tee(sift(records, columns, clock, since, until), sinks, passed, gauges)
-    tallies = Tallies(frames.collect(tally(sifted, clock), tables.TALLIES))
-    for sink in sinks:
-        run.ensure(sink.folder.name, sink.schema)
-    return tallies
-
-
-def load_posts(
-    spark: SparkSession, folder: Location, columns: PostColumns, choose: frames.BatchFilter = lambda batch: batch
-) -> DataFrame:
-    """Return the posts that `sift_shards` wrote to a run's folder, or those of them that `choose` keeps."""
-    names = columns.analysed.names
-
-    def read(file: Location) -> frames.Batches:
-        return (choose(batch.rename_columns(names)) for batch in file.read_parquet(columns.published_names(names)))
-
-    return frames.load(spark, files_under(folder / "posts"), read, columns.analysed)
+    return Tallies(frames.collect(tally(sifted, clock), tables.TALLIES))
 
 
 def _rejects(records: pa.RecordBatch) -> pa.RecordBatch:

@@ -1,0 +1,126 @@
+"""What one fit finds: FB-LDA's topics, and subjects with their rules and what is needed to put them into words."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import entr
+
+from sentivar_spark.models.chain import top_words
+from sentivar_spark.schema.reasons import Topic
+from sentivar_spark.stories.candidates import Candidates
+from sentivar_spark.stories.evidence import Evidence
+from sentivar_spark.stories.rules import Rule
+from sentivar_spark.stories.tuning import TUNING
+
+_RISEN_WORDS, _ANGLE_WORDS = 80, 20  # The most words that a profile keeps of each kind.
+
+
+class Profile(NamedTuple):
+    """What a subject's posts can't tell about it by themselves. Words are given by the hashes of their stems."""
+
+    usual_shares: dict[int, float]
+    """The share of the background's texts that have each of the words that set the subject apart, strongest first."""
+    weights: dict[int, float]
+    """How far each of those words sets it apart."""
+    angles: list[list[int]]
+    """The words that RCB-LDA gave to each of the candidates that lie within the subject."""
+    text: str | None = None
+    """The candidate that stands for the subject, in a search that reports candidates as they are."""
+    has_substance: bool = True
+    """Whether it is more than a tag or an everyday word that people add to what they would have said anyway."""
+
+    @classmethod
+    def merge(cls, profiles: Sequence["Profile"]) -> "Profile":
+        """Join the profiles of one story. A later background holds the story itself, so the lowest share counts."""
+        shares: dict[int, float] = {}
+        for stem, share in (item for profile in profiles for item in profile.usual_shares.items()):
+            shares[stem] = min(share, shares.get(stem, 1))
+        return cls(
+            shares, profiles[0].weights, [angle for profile in profiles for angle in profile.angles], profiles[0].text
+        )
+
+
+class FittedSubject(NamedTuple):
+    rule: Rule
+    profile: Profile
+
+
+class FittedTopic(NamedTuple):
+    topic: Topic
+    subject: int
+    """The index of the subject that holds most of its candidate's tokens, or -1."""
+
+
+class SubjectFit(NamedTuple):
+    subjects: list[FittedSubject]
+    topics: list[FittedTopic]
+
+
+def profile_of(evidence: Evidence, members: np.ndarray, angle_shares: np.ndarray | None = None) -> Profile:
+    """Describe the subject whose texts are marked. `angle_shares` are the `word_shares` of its candidates."""
+    weights = members * evidence.foreground
+    shares = weights @ evidence.words / max(weights.sum(), 1e-9)
+    strengths = distinctiveness(shares, evidence.usual_shares)
+    risen = _strongest(strengths, _RISEN_WORDS)
+    is_tag = np.array([word[0] in "#@" for word in evidence.texts.spellings[evidence.vocabulary[risen]]], bool)
+    angles = [] if angle_shares is None else [_strongest(shares * (own > 0.5), _ANGLE_WORDS) for own in angle_shares.T]
+    return Profile(
+        dict(zip(evidence.stems[risen].tolist(), evidence.usual_shares[risen].tolist(), strict=True)),
+        dict(
+            zip(
+                evidence.stems[risen].tolist(),
+                (strengths[risen] * np.where(is_tag, TUNING.tag_weight, 1)).tolist(),
+                strict=True,
+            )
+        ),
+        [evidence.stems[words].tolist() for words in angles if len(words)],
+        has_substance=len(risen) > 0 and _has_substance(evidence, weights, risen, strengths[risen], ~is_tag),
+    )
+
+
+def distinctiveness(shares: np.ndarray, usual_shares: np.ndarray) -> np.ndarray:
+    """Weigh each word by the share of some texts that have it, and by how far that is above the usual share."""
+    return shares * np.log(np.maximum(shares / usual_shares, 1))
+
+
+def topics_of(
+    evidence: Evidence, candidates: Candidates, texts: Sequence[str], subjects: np.ndarray
+) -> list[FittedTopic]:
+    """Describe FB-LDA's topics. `texts` are the posts as written, and `subjects` has each candidate's subject."""
+    probabilities = candidates.topics.foreground_words
+    words = top_words(probabilities, evidence.spellings, TUNING.words)
+    return [
+        FittedTopic(
+            Topic(
+                words=words[topic],
+                tokens=int(candidates.topics.foreground_tokens[topic]),
+                entropy=float(entr(probabilities[topic]).sum()),
+                candidate=texts[evidence.posts[candidates.rows[candidate]]],
+                reason=None,
+            ),
+            int(subjects[candidate]),
+        )
+        for topic, candidate in enumerate(candidates.of_topic)
+        if candidate >= 0
+    ]
+
+
+def _has_substance(
+    evidence: Evidence, texts: np.ndarray, words: np.ndarray, strengths: np.ndarray, is_plain: np.ndarray
+) -> bool:
+    """Return whether some weighted texts share plain words beside their first. In a few texts, a new word is enough.
+
+    `words` are their risen words, strongest first.
+    """
+    if is_plain[0] and evidence.usual_shares[words[0]] < TUNING.everyday_word and texts.sum() < TUNING.neighbours:
+        return True
+    is_plain[:2] &= strengths[:2] < 0.8 * strengths[0]  # The second may be the other half of a name.
+    others = words[is_plain]
+    shares = np.maximum(texts @ evidence.words[:, others] - 2, 0) / texts.sum()  # Any two texts may share a word.
+    return bool(np.sort(distinctiveness(shares, evidence.usual_shares[others]))[-3:].sum() >= TUNING.substance)
+
+
+def _strongest(weights: np.ndarray, count: int) -> np.ndarray:
+    order = np.argsort(-weights, kind="stable")[:count]
+    return order[weights[order] > 0]

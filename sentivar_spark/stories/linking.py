@@ -1,0 +1,296 @@
+"""Linking sightings into stories.
+
+Sightings that are near in time, and whose rules pick the same posts, are one story.
+"""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import gammainc
+
+from sentivar_spark.stories import rules
+from sentivar_spark.stories.calendar import Calendar
+from sentivar_spark.stories.fitted import Profile
+from sentivar_spark.stories.rules import Rule
+from sentivar_spark.stories.sightings import Sighting
+from sentivar_spark.stories.texts import Texts
+from sentivar_spark.stories.tuning import TUNING
+
+
+class Outline(NamedTuple):
+    """A story before its posts are counted. Its buckets are indexes into its target's calendar."""
+
+    story: str
+    """Its id, which comes from its first sighting."""
+    target: str
+    rules: list[Rule]
+    profile: Profile
+    life: range
+    usual_share: float
+    """The share of posts that its rules pick when it isn't running."""
+    share: float
+    """An estimate of the share that they pick in its life."""
+    sightings: list[int]
+    """The indexes of its sightings."""
+    variation: str | None = None
+    """The only variation that it may be a reason of, if there is such a limit."""
+
+
+class Trace(NamedTuple):
+    """Which posts of some buckets the rules of nearby sightings pick. Copies count by their square root."""
+
+    totals: dict[int, float]
+    """The weight of all the sampled posts of each bucket."""
+    picked: dict[int, dict[int, float]]
+    """The weight that each sighting picks in each bucket."""
+    both: dict[tuple[int, int], float]
+    """The weight that two sightings both pick, in the buckets of the first."""
+
+
+def reach_of(sighting: Sighting, calendar: Calendar) -> range:
+    """Return the buckets in which a sighting is traced: its background, its own, and a pause after them."""
+    first, last = calendar.indexes([sighting.buckets[0], sighting.buckets[-1]]).tolist()
+    lookback, pause = TUNING.lookback[calendar.clock.bucket], TUNING.pause[calendar.clock.bucket]
+    return range(max(first - max(lookback, pause + 1), 0), min(last + pause + 2, len(calendar.starts)))
+
+
+def trace(sample: pd.DataFrame, sightings: dict[int, Sighting], calendar: Calendar) -> Trace:
+    """Apply the rules of some sightings, which are given by their indexes, to the sampled posts of some buckets."""
+    sample = sample.sort_values(["bucket", "key"], ignore_index=True)
+    texts, numbers = Texts(sample["tokens"]), np.array(list(sightings), int)
+    reaches = [reach_of(sighting, calendar) for sighting in sightings.values()]
+    all_rules = [sighting.subject.rule for sighting in sightings.values()]
+    found = Trace({}, {number: {} for number in sightings}, {})
+    picks = rules.scores(texts, all_rules) > 0
+    for start, posts in sample.groupby("bucket").indices.items():
+        (bucket,) = calendar.indexes([start]).tolist()
+        _, first, copies = np.unique(texts.copies[posts], return_index=True, return_counts=True)
+        near = np.flatnonzero([bucket in reach for reach in reaches])
+        picked, weights = picks[posts[first]][:, near], np.sqrt(copies)
+        found.totals[bucket] = float(weights.sum())
+        for number, weight in zip(numbers[near].tolist(), (weights @ picked).tolist(), strict=True):
+            found.picked[number][bucket] = weight
+        for column in (column for column, number in enumerate(numbers[near]) if start in sightings[number].buckets):
+            shared = (weights * picked[:, column]) @ picked
+            for other in np.flatnonzero(shared):
+                pair = int(numbers[near[column]]), int(numbers[near[other]])
+                found.both[pair] = found.both.get(pair, 0) + float(shared[other])
+    return found
+
+
+def link(sightings: dict[int, Sighting], traces: Sequence[Trace], calendar: Calendar) -> list[Outline]:
+    """Join one target's sightings into stories, in the order in which they were seen."""
+    linker = _Linker(sightings, traces, calendar)
+    drafts: list[_Draft] = []
+    recent: list[_Draft] = []
+    for number in sorted(filter(linker.is_usable, sightings), key=linker.order):
+        sighting = sightings[number]
+        recent = [draft for draft in recent if linker.is_open(draft, sighting.seen)]
+        likeness = [linker.likeness(draft, number) for draft in recent]
+        overlaps = [linker.overlap(draft, number) for draft in recent]
+        best = recent[int(np.argmax(likeness))] if max(likeness, default=0) >= 1 else None
+        if sighting.role != "burst" and (sum(overlaps) >= TUNING.covered or (best and sighting.role == "faded")):
+            (best or recent[int(np.argmax(overlaps))]).echoes.append(number)
+            continue
+        if not best:
+            best = _Draft([], [], {})
+            drafts.append(best)
+            recent.append(best)
+        best.add(
+            [number], {stem: weight * linker.size(number) for stem, weight in sighting.subject.profile.weights.items()}
+        )
+        # Two stories that run at once may turn out to be one as their words fill out. The earlier keeps its id.
+        for other in [draft for draft in recent if draft is not best and not linker.has_paused(draft, number)]:
+            if _word_cosine(best.words, other.words) >= TUNING.same_story_by_words:
+                best, later = sorted((best, other), key=lambda draft: linker.order(draft.sightings[0]))
+                best.add(later.sightings, later.words, later.echoes)
+                drafts.remove(later)
+                recent.remove(later)
+    return [linker.outline(draft) for draft in drafts]
+
+
+def each_alone(sightings: dict[int, Sighting], traces: Sequence[Trace], calendar: Calendar) -> list[Outline]:
+    """Make a story of every sighting, for its own variation only, as the paper does."""
+    outlines = []
+    for number, sighting in sightings.items():
+        first, last = calendar.indexes([sighting.buckets[0], sighting.buckets[-1]]).tolist()
+        rule, profile = sighting.subject
+        life = range(first, last + 1)
+        outlines.append(
+            Outline(_id(sighting), sighting.target, [rule], profile, life, 0, 1, [number], sighting.variation)
+        )
+    return outlines
+
+
+class _Draft(NamedTuple):
+    """A story as it is being built."""
+
+    sightings: list[int]
+    echoes: list[int]
+    """The sightings that only found its posts again. They are broader than those of bursts, and so add nothing."""
+    words: dict[int, float]
+    """The sum of its sightings' weights for each word."""
+
+    def add(self, sightings: list[int], words: dict[int, float], echoes: Sequence[int] = ()) -> None:
+        self.sightings.extend(sightings)
+        self.echoes.extend(echoes)
+        for stem, weight in words.items():
+            self.words[stem] = self.words.get(stem, 0) + weight
+
+
+class _Linker:
+    """The merged traces of one target's sightings, and the measures that are taken from them."""
+
+    def __init__(self, sightings: dict[int, Sighting], traces: Sequence[Trace], calendar: Calendar) -> None:
+        self.sightings, self.calendar = sightings, calendar
+        self.pause = TUNING.pause[calendar.clock.bucket]
+        self.buckets = {number: calendar.indexes(own.buckets).tolist() for number, own in sightings.items()}
+        self.totals: dict[int, float] = {}
+        self.picked: dict[int, dict[int, float]] = {number: {} for number in sightings}
+        self.both: dict[tuple[int, int], float] = {}
+        for part in traces:
+            self.totals |= part.totals
+            for number, weights in part.picked.items():
+                self.picked[number] |= weights
+            for pair, weight in part.both.items():
+                self.both[pair] = self.both.get(pair, 0) + weight
+        self._sizes = {number: self.weight(number, buckets) for number, buckets in self.buckets.items()}
+
+    def weight(self, number: int, buckets: Sequence[int]) -> float:
+        return sum(self.picked[number].get(bucket, 0) for bucket in buckets)
+
+    def size(self, number: int) -> float:
+        return self._sizes[number]
+
+    def order(self, number: int) -> tuple[int, int, float, int]:
+        sighting = self.sightings[number]
+        return sighting.seen, ("burst", "rose", "faded").index(sighting.role), -self.size(number), number
+
+    def is_usable(self, number: int) -> bool:
+        """A subject that only lost its share to a flood of other posts hasn't faded. Its posts must have halved."""
+        sighting, own = self.sightings[number], self.buckets[number]
+        if sighting.role != "faded":
+            return self.size(number) > 0
+        later = [
+            bucket
+            for bucket in sorted(self.picked[number])
+            if own[-1] < bucket and self.calendar.starts[bucket] <= sighting.seen
+        ]
+        return bool(later) and 2 * self._posts(number, later) < self._posts(number, own)
+
+    def is_open(self, draft: _Draft, now: int) -> bool:
+        last = max(self.buckets[number][-1] for number in draft.sightings)
+        return now - self.calendar.ends[last] <= (self.pause + 0.5) * self.calendar.clock.step
+
+    def overlap(self, draft: _Draft, number: int) -> float:
+        """Return the share of a sighting's posts that a story picks too."""
+        return max(self.both.get((number, other), 0) for other in draft.sightings) / self.size(number)
+
+    def likeness(self, draft: _Draft, number: int) -> float:
+        """Return how well a sighting fits a story, as a multiple of what is needed for it to join."""
+        of_posts = max(self._cosine(number, other) for other in self._main(draft.sightings))
+        of_words = _word_cosine(self.sightings[number].subject.profile.weights, draft.words)
+        if self.has_paused(draft, number):
+            needed = TUNING.same_story_resumed if of_posts >= TUNING.same_posts else math.inf
+        else:
+            needed = TUNING.same_story if of_posts >= TUNING.same_posts else TUNING.same_story_by_words
+            if self._has_same_news(draft, number):
+                return max(of_words / needed, 1)
+        return max(of_words / needed, of_posts / TUNING.identical_posts)
+
+    def has_paused(self, draft: _Draft, number: int) -> bool:
+        return self.buckets[number][0] - max(self.buckets[other][-1] for other in draft.sightings) > 2
+
+    def _has_same_news(self, draft: _Draft, number: int) -> bool:
+        """Return whether a story's strongest word is a sighting's too, and was hardly used before the story."""
+        weights, lead = (
+            self.sightings[number].subject.profile.weights,
+            max(draft.words, key=draft.words.__getitem__, default=0),
+        )
+        usual_share = min(self.sightings[other].subject.profile.usual_shares.get(lead, 1) for other in draft.sightings)
+        return lead in weights and weights[lead] >= 0.7 * max(weights.values()) and usual_share < TUNING.news_word
+
+    def outline(self, draft: _Draft) -> Outline:
+        main, opener = self._main(draft.sightings), self.sightings[draft.sightings[0]]
+        first = min(self.buckets[number][0] for number in draft.sightings)
+        last = max(self.buckets[number][-1] for number in draft.sightings)
+        earlier = range(max(first - TUNING.lookback[self.calendar.clock.bucket], 0), first)
+        usual_share = self._share(main, earlier or range(last + 1, min(last + self.pause, len(self.calendar.starts))))
+        peak_share = max(self._share(main, range(bucket, bucket + 1)) for bucket in range(first, last + 1))
+        shares = usual_share, max(2 * usual_share, TUNING.tail * peak_share)
+        life = range(self._extend(main, first, -1, *shares), self._extend(main, last, 1, *shares) + 1)
+        subjects = [self.sightings[number].subject for number in main]
+        return Outline(
+            story=_id(opener),
+            target=opener.target,
+            rules=[subject.rule for subject in subjects],
+            profile=Profile.merge(
+                [self.sightings[number].subject.profile for number in dict.fromkeys(main + draft.sightings)]
+            ),
+            life=life,
+            usual_share=usual_share,
+            share=self._share(main, life),
+            sightings=draft.sightings + draft.echoes,
+        )
+
+    def _cosine(self, one: int, other: int) -> float:
+        """Compare the posts that two sightings pick in the buckets of both."""
+        both = self.both.get((one, other), 0) + self.both.get((other, one), 0)
+        buckets = self.buckets[one] + self.buckets[other]
+        return both / math.sqrt(self.weight(one, buckets) * self.weight(other, buckets)) if both else 0
+
+    def _main(self, story: list[int]) -> list[int]:
+        """Choose the largest sightings of a story, leaving out any whose posts a larger one picks too."""
+        main: list[int] = []
+        for number in sorted(story, key=lambda number: -self.size(number)):
+            picked = max((self.both.get((number, other), 0) for other in main), default=0)
+            if len(main) < TUNING.story_rules and picked < TUNING.identical_posts * self.size(number):
+                main.append(number)
+        return main
+
+    def _weight_of_any(self, numbers: list[int], bucket: int) -> float:
+        return max(self.picked[number].get(bucket, 0) for number in numbers)
+
+    def _share(self, numbers: list[int], buckets: range) -> float:
+        traced = [bucket for bucket in buckets if any(bucket in self.picked[number] for number in numbers)]
+        found = sum(self._weight_of_any(numbers, bucket) for bucket in traced)
+        return (found + 0.5) / (sum(self.totals[bucket] for bucket in traced) + 1) if traced else 0
+
+    def _posts(self, number: int, buckets: list[int]) -> float:
+        """Estimate a sighting's mean number of posts in some buckets."""
+        posts = self.calendar.counts[buckets].sum(axis=1)
+        return float(np.mean([self.picked[number].get(at, 0) / self.totals.get(at, 1) for at in buckets] * posts))
+
+    def _extend(self, numbers: list[int], edge: int, step: int, usual_share: float, lowest_share: float) -> int:
+        """Move an edge of a story's life outward while it is well above its usual share, across one quiet bucket."""
+        bucket = edge + step
+        while abs(bucket - edge) <= 2 and bucket in self.totals:
+            is_near = (
+                abs(self.calendar.starts[bucket] - self.calendar.starts[edge]) < self.pause * self.calendar.clock.step
+            )
+            found, expected = self._weight_of_any(numbers, bucket), usual_share * self.totals[bucket]
+            if (
+                is_near
+                and found >= max(lowest_share * self.totals[bucket], 2)
+                and gammainc(found, expected) <= TUNING.alive_p_value
+            ):
+                edge = bucket
+            bucket += step
+        return edge
+
+
+def _word_cosine(one: dict[int, float], other: dict[int, float]) -> float:
+    product = sum(weight * other.get(stem, 0) for stem, weight in one.items())
+    return product / max(math.hypot(*one.values()) * math.hypot(*other.values()), 1e-9)
+
+
+def _id(sighting: Sighting) -> str:
+    """Hash a sighting's target, time and strongest words, which the same posts always give again."""
+    words = list(sighting.subject.profile.usual_shares)[:3], sighting.subject.profile.text
+    return hashlib.sha256(f"{sighting.target}\n{sighting.seen}\n{sighting.variation}\n{words}".encode()).hexdigest()[
+        :12
+    ]

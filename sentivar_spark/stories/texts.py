@@ -1,0 +1,62 @@
+"""Posts in the two forms in which stories are found and counted: the words that they have, and their vectors."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+
+from sentivar_spark.sentiment.lexicon import valences
+from sentivar_spark.text.content import copy_keys, shared_stems, subject_stems
+from sentivar_spark.text.strings import hashes
+from sentivar_spark.text.tokens import split
+from sentivar_spark.text.vectors import text_vectors
+from sentivar_spark.text.vocabulary import incidence
+
+
+class Texts:
+    """Some posts, encoded once for all the fits and counts that use them. Words are numbered by their stems."""
+
+    def __init__(self, tokens: pa.Array | pd.Series) -> None:
+        self.tokens = pa.array(tokens, pa.large_string()) if isinstance(tokens, pd.Series) else tokens
+        self._encoded = split(self.tokens)
+        vocabulary, self.corpus = shared_stems(self._encoded, subject_stems(self._encoded.vocabulary), fewest_posts=1)
+        self.spellings = np.array(vocabulary.spellings, object)
+        self.stems = hashes(pa.array(vocabulary.stems, pa.string()))
+        self.words: sparse.csr_array = incidence(self.corpus, len(self.stems))
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """Each post's number of different words."""
+        return np.diff(self.words.indptr)
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        return text_vectors(self._encoded)
+
+    @cached_property
+    def copies(self) -> np.ndarray:
+        """A key for each post that its copies share."""
+        return copy_keys(self.tokens)
+
+    @cached_property
+    def valences(self) -> np.ndarray:
+        """Each word's strength in the sentiment lexicon."""
+        return valences(pa.array(self.spellings, pa.string()))
+
+    def numbers(self, stems: np.ndarray) -> np.ndarray:
+        """Return the number that each stem's hash has here, or -1 if no post has it."""
+        return self._index.get_indexer(stems)
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.stems)
+
+
+def posts_by_author(posts: pd.DataFrame) -> np.ndarray:
+    """Return, for each post, how many its author wrote in the same bucket. It is 1 for a post with no author."""
+    return posts.groupby(["bucket", "author"])["bucket"].transform("size").fillna(1).to_numpy(float)
