@@ -23,6 +23,8 @@ def main() -> None:
         "english": lambda: labels.english_filter(data),
         "false-alarms": lambda: variations.false_alarms(data, seed=int(part == "report")),
         "power": lambda: variations.power(seed=int(part == "report")),
+        "lasting-power": lambda: variations.lasting_power(seed=int(part == "report")),
+        "hard-cases": lambda: variations.hard_cases(seed=int(part == "report")),
         "noise": lambda: reasons.noise(data, part),
         "events": lambda: reasons.planted_events(data, part, (50, 200), False, ["Sentivar"]),
         "small-events": lambda: reasons.planted_events(data, part, (20, 20), False, ["Sentivar"]),

@@ -8,13 +8,15 @@ import pandas as pd
 import pyarrow as pa
 
 from benchmarks import corpora
+from benchmarks.quality.curves import CASES, Maker, simulated
 from sentivar_spark import label_texts
 from sentivar_spark.schema.records import SENTIMENTS
 from sentivar_spark.text.mentions import find_mentions
 from sentivar_spark.text.normalise import normalise
 from sentivar_spark.text.targets import parse_targets
-from sentivar_spark.tracking.baseline import Curve
-from sentivar_spark.tracking.detection import Shift, detect, detect_as_paper
+from sentivar_spark.tracking.curves import Curve
+from sentivar_spark.tracking.detection import detect, detect_as_paper
+from sentivar_spark.tracking.shifts import NEGATIVE, Shift
 
 METHODS: dict[str, Callable[[Curve], Iterator[Shift]]] = {
     "Sentivar": lambda curve: (shift for shift in detect(curve) if shift.is_sure),
@@ -30,15 +32,6 @@ REAL = [
 USUAL, RISEN = np.array([0.3, 0.45, 0.25]), np.array([0.45, 0.35, 0.2])
 
 
-def simulated(random: np.random.Generator, shares: np.ndarray, posts: np.ndarray, dispersion: float) -> Curve:
-    """Dirichlet-multinomial days, whose variance is `dispersion` times a binomial's."""
-    mixes = (
-        random.dirichlet(mix * (size - dispersion) / (dispersion - 1)) for mix, size in zip(shares, posts, strict=True)
-    )
-    counts = np.array([random.multinomial(size, mix) for mix, size in zip(mixes, posts, strict=True)])
-    return Curve(counts, np.arange(len(posts)), np.arange(len(posts)) % 7, 7)
-
-
 def shuffled(data: Path, corpus: str, keyword: str, step: str, random: np.random.Generator, count: int) -> list[Curve]:
     """A real target's posts, dealt out anew among their dates."""
     posts = corpora.tweets(data, corpus)
@@ -51,28 +44,42 @@ def shuffled(data: Path, corpus: str, keyword: str, step: str, random: np.random
 
 
 def false_alarms(data: Path, seed: int = 1) -> pd.DataFrame:
+    """The share of buckets that start a shift, where nothing happened."""
     random = np.random.default_rng(seed)
     curves = {
         f"{keyword} in {corpus}, dates shuffled": shuffled(data, corpus, keyword, step, random, 10)
         for corpus, keyword, step in REAL
     }
     for dispersion in (2.5, 5, 15):
-        volumes = (100 + random.lognormal(6, 0.7, 90).astype(int) for _ in range(60))
+        volumes = (100 + random.lognormal(6, 0.7, 90).astype(int) for _ in range(200))
         curves[f"Simulated, variance × {dispersion}"] = [
             simulated(random, np.tile(USUAL, (90, 1)), posts, dispersion) for posts in volumes
         ]
 
-    def flagged(method: Callable[[Curve], Iterator[Shift]], curves: list[Curve]) -> str:
-        buckets = sum(len({bucket for shift in method(curve) for bucket in shift.during}) for curve in curves)
-        return f"{buckets / sum(len(curve.counts) for curve in curves):.2%}"
+    weekly = np.array([USUAL] * 5 + [RISEN] * 2)
+    for name, shares, week, dispersion in [
+        ("Weekends 15 points more negative, with half the posts", weekly, [500] * 5 + [250] * 2, 2.5),
+        ("The same at 3,000 posts a day", weekly, [3000] * 5 + [1500] * 2, 2.5),
+        ("5 posts a day", np.tile(USUAL, (7, 1)), [5] * 7, 1.5),
+    ]:
+        volumes = (1 + random.poisson(np.tile(week, 13) - 1) for _ in range(100))
+        curves[name] = [simulated(random, np.tile(shares, (13, 1)), posts, dispersion) for posts in volumes]
 
-    return pd.DataFrame(
-        {label: {name: flagged(method, own) for name, own in curves.items()} for label, method in METHODS.items()}
-    )
+    def starts(own: list[Curve]) -> dict[str, str]:
+        shifts = [shift for curve in own for shift in detect(curve)]
+        counts = {
+            "Sure, of any kind": sum(shift.is_sure for shift in shifts),
+            "Of those, steps and drifts": sum(shift.kind != "spike" for shift in shifts),
+            "Doubtful, before reasons confirm them": sum(not shift.is_sure for shift in shifts),
+            "The paper's rule": sum(len(list(detect_as_paper(curve))) for curve in own),
+        }
+        return {name: f"{count / sum(len(curve.counts) for curve in own):.2%}" for name, count in counts.items()}
+
+    return pd.DataFrame({name: starts(own) for name, own in curves.items()}).T
 
 
 def _ends_negative(shifts: Iterator[Shift], last: int) -> bool:
-    return any(last in shift.during and shift.sentiment == 0 for shift in shifts)
+    return any(last in shift.during and shift.sentiment == NEGATIVE for shift in shifts)
 
 
 def power(seed: int = 1, trials: int = 400) -> pd.DataFrame:
@@ -85,5 +92,44 @@ def power(seed: int = 1, trials: int = 400) -> pd.DataFrame:
         rows[f"Found after {days} calm days"] = {
             label: f"{np.mean([_ends_negative(method(curve), days) for curve in curves]):.0%}"
             for label, method in METHODS.items()
+        }
+    return pd.DataFrame(rows).T
+
+
+def lasting_power(seed: int = 1, trials: int = 200) -> pd.DataFrame:
+    """Rises in negative posts that stay, after 30 calm days, at 100 posts a day."""
+    random, rows = np.random.default_rng(seed), {}
+    for points, days, after, dispersion in [
+        (20, 60, 0, 1), (20, 60, 0, 2.5), (20, 60, 30, 2.5), (20, 60, 30, 5), (20, 1, 30, 2.5), (10, 1, 60, 2.5),
+    ]:  # fmt: skip
+        progress = np.array([0] * 30 + [*np.arange(1, days + 1) / days] + [1] * after)
+        shares = USUAL + np.outer(progress, RISEN - USUAL) * points / 15
+        found = [list(detect(simulated(random, shares, np.full(len(shares), 100), dispersion))) for _ in range(trials)]
+        sure = [[shift for shift in own if shift.is_sure and shift.sentiment == NEGATIVE] for own in found]
+        kinds = [[shift.kind for shift in own if shift.kind != "spike"] for own in sure]
+        outcomes = {
+            "Found": [bool(own) for own in kinds],
+            "Once, and of the right kind": [own == ["drift" if days > 1 else "step"] for own in kinds],
+            "With a sure spike in it too": [
+                any(shift.kind == "spike" and 30 <= shift.first < 30 + max(days, 7) for shift in own) for own in sure
+            ],
+        }
+        shape = f"A drift of {points} points over {days} days" if days > 1 else f"A step of {points} points"
+        rows[f"{shape}, then {after} days; variance × {dispersion}"] = {
+            name: f"{np.mean(own):.0%}" for name, own in outcomes.items()
+        }
+    return pd.DataFrame(rows).T
+
+
+def hard_cases(seed: int = 1, trials: int = 50) -> pd.DataFrame:
+    """How often each hard case gets the right sure shifts, and how many more it gets than it has changes."""
+    random, rows = np.random.default_rng(seed), {}
+    for name, draw in CASES.items():
+        cases = [draw(Maker(random)) for _ in range(trials)]
+        found = [(case, list(METHODS["Sentivar"](case.curve))) for case in cases]
+        others = [max(len(shifts) - case.changes, 0) for case, shifts in found]
+        rows[name] = {
+            "Holds": f"{np.mean([case.holds(shifts) for case, shifts in found]):.0%}",
+            "Other sure shifts a curve": f"{np.mean(others):.2f}",
         }
     return pd.DataFrame(rows).T

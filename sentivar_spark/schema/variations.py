@@ -1,11 +1,14 @@
 """The typed results that describe a target's sentiment over time."""
 
 from datetime import datetime
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from sentivar_spark.schema.facets import FacetChange
 from sentivar_spark.schema.reasons import Reason, Subject
 from sentivar_spark.schema.records import Record
+
+Kind = Literal["spike", "step", "drift"]
+Course = Literal["recovery", "relapse"]
 
 
 class Share(Record, kw_only=True):
@@ -29,7 +32,7 @@ class Variation(Record, kw_only=True):
     """A run of buckets in which one sentiment's share of a target's posts rose. Readers are told of it as a shift."""
 
     variation: str
-    """Its id, a hash of its target, sentiment and start."""
+    """Its id, a hash of its target and of the sentiment and bucket in which it was first seen."""
     target: str
     """The target's name."""
     sentiment: str
@@ -37,7 +40,7 @@ class Variation(Record, kw_only=True):
     start: datetime
     """The start of its first bucket."""
     end: datetime
-    """The end of its last bucket, which is exclusive."""
+    """When it ended, which is exclusive, or the end of the target's last bucket if it is `ongoing`."""
     share_before: float
     """The sentiment's share in the buckets `before`."""
     share_during: float
@@ -57,7 +60,23 @@ class Variation(Record, kw_only=True):
     before: list[datetime] = []
     """The starts of the calm buckets that it is compared with."""
     during: list[datetime] = []
-    """The starts of its own buckets."""
+    """The starts of a spike's own buckets, or of a stretch at the new level of a step or a drift."""
+    compared_until: datetime | None = None
+    """The end of the latest bucket in `before` or `during`. Where older folders lack it, it is `end`."""
+    kind: Kind = "spike"
+    """A spike passes, a step stays, and a drift builds over weeks."""
+    ongoing: bool = False
+    """Whether it hasn't been seen to end. If so, all but its id and target may still be revised."""
+    opening: bool = False
+    """Whether it is an event in the target's first buckets. The buckets `before` are then those that follow it."""
+    course: Course | None = None
+    """Whether it is a recovery from a time of many negative posts, or a relapse into one."""
+    fallen: str | None = None
+    """The sentiment whose share fell most."""
+    fallen_before: float | None = None
+    """That sentiment's share in the buckets `before`."""
+    fallen_during: float | None = None
+    """That sentiment's share in the buckets `during`."""
 
 
 class ExplainedVariation(Variation, kw_only=True):

@@ -1,25 +1,19 @@
-"""Forecasts of a bucket's sentiment shares if nothing has happened, with their uncertainty. Only the past is used."""
+"""Forecasts of a cell's sentiment shares if nothing has happened, with their uncertainty. Only the past is used."""
 
 from collections import defaultdict, deque
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
+
+from sentivar_spark.tracking.curves import Cells
+from sentivar_spark.tracking.shifts import Shift
 
 CYCLES_REMEMBERED = 8  # How many cycles of past forecast errors the noise and the seasonal pattern are learnt from
 OUTLIER = 3.0  # Deviations are clipped to this many standard errors, so that outliers have limited influence.
-
-
-class Curve(NamedTuple):
-    """A curve holds the sentiment counts of one target's non-empty buckets, in order of time."""
-
-    counts: np.ndarray  # Shape (buckets, sentiments)
-    places: np.ndarray  # Each bucket's distance in buckets from the first, which shows where empty ones were left out
-    phases: np.ndarray  # Each bucket's hour of the day or day of the week. Weekly buckets have no recurring phase.
-    cycle: int  # The number of buckets in a baseline
-
-    @property
-    def posts(self) -> np.ndarray:
-        return self.counts.sum(axis=1)
+OWN_NOISE = 0.5  # The weight of a sentiment's own noise against all three's. Less is steadier, if they are alike.
+RECURRING = 2 / 3  # A rise recurs if earlier ones were this part of it. Less would mistake more events for a rhythm.
+FREEDOM_PER_CELL = 1.6  # Pooling the sentiments gives an estimate of noise over one degree of freedom for each cell.
 
 
 class Forecast(NamedTuple):
@@ -32,87 +26,131 @@ class Forecast(NamedTuple):
 class Baseline:
     """A baseline learns a curve's overdispersion and its rhythm (seasonal pattern) from its own forecast errors."""
 
-    def __init__(self, curve: Curve) -> None:
-        self.curve = curve
-        self.posts = curve.posts
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
+        self.posts = cells.counts.sum(axis=1, keepdims=True)
         # Anscombe's transform makes the sampling variance about 1 / (4·posts + 2), whatever the share.
-        self.values = np.arcsin(np.sqrt((curve.counts + 3 / 8) / (self.posts[:, None] + 3 / 4)))
-        # For each calm bucket: its error, its error less the rhythm, its index, and the length of its baseline
-        self.errors: deque[tuple[np.ndarray, np.ndarray, int, int]] = deque(maxlen=CYCLES_REMEMBERED * curve.cycle)
-        self.by_phase: defaultdict[int, deque[np.ndarray]] = defaultdict(lambda: deque(maxlen=CYCLES_REMEMBERED))
-        self.rhythm_gain = np.zeros(3)  # How much absolute error subtracting the rhythm would have saved so far
-        self.excess = np.zeros(3)  # The variance that a bucket has beyond its sampling noise.
-        self.usual_posts = 1.0
+        self.values = np.arcsin(np.sqrt((cells.counts + 3 / 8) / (self.posts + 3 / 4)))
+        self.sampling = 1 / (4 * self.posts + 2)
+        self.relearn([])
 
     @property
     def freedom(self) -> float:
-        """The degrees of freedom of the overdispersion estimate. Pooling the sentiments gives over one per error."""
-        return 1.6 * len(self.errors)
+        """The degrees of freedom of the overdispersion estimate."""
+        return FREEDOM_PER_CELL * len(self.remembered)
 
-    def scores(self, bucket: int, before: list[int]) -> np.ndarray:
-        """Return how many standard errors each sentiment of a bucket lies above the forecast from `before`."""
-        forecast = self._forecast(before)
-        error = self.values[bucket] - forecast.level - self._rhythm(bucket) * (self.rhythm_gain > 0)
-        return error / np.sqrt(self._variance([bucket])[0] + forecast.variance)
+    def scores(self, cell: int, before: list[int], slope: np.ndarray | None = None) -> np.ndarray:
+        """Return how many standard errors each sentiment of a cell lies above the forecast from `before`.
 
-    def sampling_scores(self, bucket: int, before: list[int]) -> np.ndarray:
-        """Return each sentiment's z-score against the buckets `before`, allowing for sampling noise only."""
-        posts = self.posts[before]
-        error = self.values[bucket] - posts @ self.values[before] / posts.sum()
-        return 2 * error / np.sqrt(1 / self.posts[bucket] + 1 / posts.sum())
-
-    def margin(self, before: list[int], during: list[int]) -> np.ndarray:
-        """Return the standard error of the difference between two windows' shares, for each sentiment."""
-        variance = np.zeros(3)
-        for window in (before, during):
-            weights = self.posts[window] / self.posts[window].sum()
-            variance += np.sin(2 * weights @ self.values[window]) ** 2 * (weights**2 @ self._variance(window))
-        return np.sqrt(variance)
-
-    def learn(self, bucket: int, before: list[int], is_calm: bool) -> None:
-        """Record a bucket's forecast error.
-
-        Only calm buckets update the overdispersion. All update the rhythm, since a burst that recurs is part of it.
+        With a `slope`, the forecast is carried forward by that much for each cell.
         """
-        error, rhythm = self.values[bucket] - self._forecast(before).level, self._rhythm(bucket)
-        self.by_phase[self.curve.phases[bucket]].append(error)
+        forecast = self._forecast(before)
+        error = self.adjusted(cell) - forecast.level
+        if slope is not None:
+            error = error - slope * (cell - sum(before) / len(before))
+        return error / np.sqrt(self.variance(cell) + forecast.variance)
+
+    def sampling_scores(self, cell: int, before: list[int]) -> np.ndarray:
+        """Return each sentiment's z-score against the cells `before`, allowing for sampling noise only."""
+        posts = self.posts[before, 0]
+        error = self.values[cell] - posts @ self.values[before] / posts.sum()
+        return 2 * error / np.sqrt(1 / self.posts[cell] + 1 / posts.sum())
+
+    def recurs(self, cell: int, before: list[int]) -> np.ndarray:
+        """Return whether each sentiment rose about as much at this phase in each of the one or two cycles so far.
+
+        It takes three cycles to learn a rhythm, and until then such a rise may be part of one.
+        """
+        past = self.by_phase[self.cells.phases[cell]]
+        if not 0 < len(past) < 3:
+            return np.zeros(3, bool)
+        return np.min(past, axis=0) > RECURRING * (self.values[cell] - self._forecast(before).level)
+
+    def adjusted(self, cells: int | np.ndarray) -> np.ndarray:
+        """Return the cells' values less the rhythm, for the sentiments in which taking it off has helped."""
+        return self.values[cells] - self.rhythm[self.cells.phases[cells]] * (self.rhythm_gain > 0)
+
+    def variance(self, cells: int | np.ndarray) -> np.ndarray:
+        """Return the cells' sampling variance plus their excess variance, for each sentiment.
+
+        The excess grows in a cell with fewer posts than usual, but doesn't shrink in one with more.
+        """
+        return self.sampling[cells] + self.excess * np.maximum(1, self.usual_posts / self.posts[cells])
+
+    def slope(self, cells: list[int]) -> np.ndarray:
+        """Return each sentiment's weighted least-squares slope over some cells."""
+        at = np.array(cells)
+        weights = 1 / self.variance(at).mean(axis=1)
+        distances = at - weights @ at / weights.sum()
+        return (weights * distances) @ self.adjusted(at) / (weights @ distances**2)
+
+    def measured(self, shift: Shift) -> Shift:
+        """Return the shift with its margin filled in."""
+        variance = np.zeros(3)
+        for window in (np.array(shift.before), np.array(shift.during)):
+            weights = self.posts[window, 0] / self.posts[window].sum()
+            variance += np.sin(2 * weights @ self.values[window]) ** 2 * (weights**2 @ self.variance(window))
+        return shift._replace(margin=float(stdtrit(self.freedom, 0.975) * np.sqrt(variance[shift.sentiment])))
+
+    def learn(self, cell: int, before: list[int], is_calm: bool) -> None:
+        """Record a cell's forecast error.
+
+        Only calm cells update the overdispersion. All update the rhythm, since a burst that recurs is part of it.
+        """
+        phase = self.cells.phases[cell]
+        error, rhythm = self.values[cell] - self._forecast(before).level, self.rhythm[phase]
         self.rhythm_gain += np.abs(error) - np.abs(error - rhythm)
+        self.squares[:, cell] = np.array([error, error - rhythm]) ** 2 / (1 + 1 / len(before))
+        past = self.by_phase[phase]
+        past.append(error)
+        if len(past) > 1:  # The zero keeps the rhythm at zero until two cycles agree in sign.
+            self.rhythm[phase] = _median(np.array([np.zeros(3), *past]))
         if is_calm:
-            self.errors.append((error, error - rhythm, bucket, len(before)))
+            self.remembered.append(cell)
             self._fit_excess()
 
-    def _variance(self, buckets: list[int] | np.ndarray) -> np.ndarray:
-        """Return the buckets' sampling variance plus their excess variance, with shape (buckets, sentiments).
-
-        The excess grows in a bucket with fewer posts than usual, but doesn't shrink in one with more.
-        """
-        posts = self.posts[buckets][:, None]
-        return 1 / (4 * posts + 2) + self.excess * np.maximum(1, self.usual_posts / posts)
+    def relearn(self, calm: list[int]) -> None:
+        """Forget everything, and learn again from these cells alone."""
+        self.remembered: deque[int] = deque(maxlen=CYCLES_REMEMBERED * self.cells.cycle)
+        self.squares = np.zeros((2, *self.values.shape))  # Each cell's squared error, without and with the rhythm
+        self.by_phase: defaultdict[int, deque[np.ndarray]] = defaultdict(lambda: deque(maxlen=CYCLES_REMEMBERED))
+        self.rhythm = np.zeros((self.cells.phases.max() + 1, 3))  # The median error at each hour or weekday
+        self.rhythm_gain = np.zeros(3)  # How much absolute error subtracting the rhythm would have saved so far
+        self.excess = np.zeros(3)  # The variance that a cell has beyond its sampling noise
+        self.usual_posts = 1.0
+        self.forecasts: dict[tuple[int, ...], Forecast] = {}  # Those made since the excess last changed
+        for count, cell in enumerate(calm[1:], 1):
+            self.learn(cell, calm[:count][-self.cells.cycle :], is_calm=True)
 
     def _forecast(self, before: list[int]) -> Forecast:
-        """Return the inverse-variance weighted mean of the buckets `before`, with outliers clipped."""
-        values, variance = self.values[before], self._variance(before)
-        middle, reach = np.median(values, axis=0), OUTLIER * np.sqrt(variance)
-        total = (1 / variance).sum(axis=0)
-        return Forecast((np.clip(values, middle - reach, middle + reach) / variance).sum(axis=0) / total, 1 / total)
-
-    def _rhythm(self, bucket: int) -> np.ndarray:
-        """Return the median error at this bucket's hour or weekday. It is zero until two cycles agree in sign."""
-        past = self.by_phase[self.curve.phases[bucket]]
-        return np.median([np.zeros(3), *past], axis=0) if len(past) > 1 else np.zeros(3)
+        """Return the inverse-variance weighted mean of the cells `before`, with outliers clipped."""
+        if (key := tuple(before)) not in self.forecasts:
+            at = np.array(before)
+            values, variance = self.values[at], self.variance(at)
+            middle, reach = _median(values), OUTLIER * np.sqrt(variance)
+            clipped, total = np.minimum(np.maximum(values, middle - reach), middle + reach), (1 / variance).sum(axis=0)
+            self.forecasts[key] = Forecast((clipped / variance).sum(axis=0) / total, 1 / total)
+        return self.forecasts[key]
 
     def _fit_excess(self) -> None:
         """Estimate the excess variance at which past standardised errors have unit variance, by reweighting."""
-        plain, adjusted, buckets, lengths = (np.array(part) for part in zip(*self.errors, strict=True))
-        squares = np.where(self.rhythm_gain > 0, adjusted, plain) ** 2 / (1 + 1 / lengths[:, None])
-        posts = self.posts[buckets][:, None]
-        self.usual_posts = float(np.median(posts))
-        sampling, spread = 1 / (4 * posts + 2), np.maximum(1, self.usual_posts / posts)
-        self.excess = np.median(squares, axis=0)
+        at = np.array(self.remembered)
+        plain, adjusted = self.squares[:, at]
+        squares, posts, sampling = np.where(self.rhythm_gain > 0, adjusted, plain), self.posts[at], self.sampling[at]
+        self.usual_posts = float(_median(posts)[0])
+        spread = np.maximum(1, self.usual_posts / posts)
+        excess, across = _median(squares), spread[:, 0]
         for _ in range(5):
-            variance = sampling + self.excess * spread
-            weights = spread / variance**2
+            variance = sampling + excess * spread
+            weights = 1 / (variance * variance)
             surplus = np.minimum(squares, OUTLIER**2 * variance) - sampling
-            self.excess = np.maximum((weights * surplus).sum(axis=0) / (weights * spread).sum(axis=0), 0)
-        # The sentiments are about equally noisy, so each estimate is shrunk halfway to their mean.
-        self.excess = (self.excess + self.excess.mean()) / 2
+            excess = np.maximum(across @ (weights * surplus) / (across * across @ weights), 0)
+        # The sentiments are about equally noisy, so each estimate is shrunk toward their mean.
+        self.excess = OWN_NOISE * excess + (1 - OWN_NOISE) * excess.sum() / 3
+        self.forecasts.clear()
+
+
+def _median(values: np.ndarray) -> np.ndarray:
+    """Return the median of each column. On arrays this small, `np.median` takes several times as long."""
+    ordered = np.sort(values, axis=0)
+    return (ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
