@@ -12,8 +12,8 @@ from sentivar_spark.tracking.shifts import Shift
 CYCLES_REMEMBERED = 8  # How many cycles of past forecast errors the noise and the seasonal pattern are learnt from
 OUTLIER = 3.0  # Deviations are clipped to this many standard errors, so that outliers have limited influence.
 OWN_NOISE = 0.5  # The weight of a sentiment's own noise against all three's. Less is steadier, if they are alike.
+FEWEST_ERRORS = 7  # With fewer errors than this, the three sentiments share one estimate of noise.
 RECURRING = 2 / 3  # A rise recurs if earlier ones were this part of it. Less would mistake more events for a rhythm.
-FREEDOM_PER_CELL = 1.6  # Pooling the sentiments gives an estimate of noise over one degree of freedom for each cell.
 
 
 class Forecast(NamedTuple):
@@ -35,9 +35,14 @@ class Baseline:
         self.relearn([])
 
     @property
+    def own_weight(self) -> float:
+        """The weight of a sentiment's own noise against all three's. A few errors can't tell the sentiments apart."""
+        return OWN_NOISE if len(self.remembered) >= FEWEST_ERRORS else 0
+
+    @property
     def freedom(self) -> float:
-        """The degrees of freedom of the overdispersion estimate."""
-        return FREEDOM_PER_CELL * len(self.remembered)
+        """The degrees of freedom of the overdispersion estimate. Pooling the sentiments gives up to two an error."""
+        return len(self.remembered) * 2 / (1 + self.own_weight**2)
 
     def scores(self, cell: int, before: list[int], slope: np.ndarray | None = None) -> np.ndarray:
         """Return how many standard errors each sentiment of a cell lies above the forecast from `before`.
@@ -146,7 +151,7 @@ class Baseline:
             surplus = np.minimum(squares, OUTLIER**2 * variance) - sampling
             excess = np.maximum(across @ (weights * surplus) / (across * across @ weights), 0)
         # The sentiments are about equally noisy, so each estimate is shrunk toward their mean.
-        self.excess = OWN_NOISE * excess + (1 - OWN_NOISE) * excess.sum() / 3
+        self.excess = self.own_weight * excess + (1 - self.own_weight) * excess.sum() / 3
         self.forecasts.clear()
 
 

@@ -18,8 +18,7 @@ def course(cells: Cells, shift: Shift, earlier: list[Shift]) -> Course | None:
     """Return whether a shift is a recovery or a relapse, given the steps, drifts and opening event before it."""
     rises = cells.rises(shift.before, shift.during)
     was, now = cells.shares(shift.before), cells.shares(shift.during)
-    moves = [_negative_move(cells, own) for own in earlier]
-    moves = [move for move in moves if move]
+    moves = [move for own in earlier if (move := _negative_move(cells, own))]
     if not shift.is_sure or shift.is_opening:
         return None
     if rises.argmin() == NEGATIVE and (shift.kind != "spike" or shift.is_ongoing):

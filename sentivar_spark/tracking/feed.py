@@ -38,11 +38,12 @@ def feed_warnings(
     feed, cycle = _Feed(series, clock), CYCLES[clock.bucket]
     total = feed.posts.sum(axis=1)
     jumps = list(volumes.jumps(feed.posts, cycle))
+    aftermaths = [jump._replace(end=jump.start + cycle) for jump in jumps]  # Until then the old volume is the usual.
     cuts = list(volumes.cuts(feed.by_place(records), cycle)) if records else []
     shared: dict[WarningKind, list[Fault]] = {
         "gap": list(volumes.gaps(total, cycle)),
         "jump": jumps,
-        "surge": _apart(volumes.surges(feed.posts, cycle), jumps, cycle),
+        "surge": _apart(volumes.surges(feed.posts, cycle), aftermaths, cycle),
         "cut": cuts + _apart(volumes.cuts(total, cycle), cuts, cycle),
         "silence": feed.silence(total, watch) if watch else [],
     }
@@ -101,8 +102,8 @@ class _Feed:
 
     def warning(self, kind: WarningKind, target: str | None, fault: Fault) -> FeedWarning:
         """Return a fault with times in place of places."""
-        times = {"start": self._time(fault.start), "end": self._time(fault.end)}
-        return FeedWarning(kind=kind, target=target, **(fault._asdict() | times))
+        start, end, (buckets, posts, usual) = self._time(fault.start), self._time(fault.end), fault[2:]
+        return FeedWarning(kind=kind, target=target, start=start, end=end, buckets=buckets, posts=posts, usual=usual)
 
     def _places(self, times: pd.Series) -> np.ndarray:
         return np.rint((times - self.origin).dt.total_seconds() / self.clock.step).to_numpy(int)

@@ -13,7 +13,7 @@ from sentivar_spark.tracking.shifts import Anchor, Shift
 
 FALSE_ALARMS = 0.005  # A bound on the probability that a calm stretch shows a change, at any one look
 SMALLEST_CHANGE = 0.05  # The least change in a share that is reported. Real curves wander by less all the time.
-DRIFT = 1.5  # A change that takes this many cycles or more is a drift.
+LONG_RAMP = 1.5  # A slope of this many cycles needs little evidence against a step. A shorter one needs more.
 STRETCH = 2  # The levels before and after a change are taken from this many cycles, or more if those are too noisy.
 PRECISE = 1.5  # They are too noisy unless the rise is this many times its margin.
 BORROWED = 1 / 8  # A drift's level has at least this part of its length. More is steadier, and understates it.
@@ -21,9 +21,11 @@ SETTLED = 2  # A drift is over once its last level has held for this many cycles
 CLEAR = 14.0  # The difference in χ² that makes that clear. Less ends drifts sooner, and cuts more of them in two.
 SEQUEL = 0.25  # A clear move that goes on from a change, and is this part of its size or more, belongs to it.
 HELD = 120  # A drift whose level has held for this many cells, and for as long as it took, is over in any case.
+ON_TOP = 2.0  # A doubtful spike this many times as high as a change is an event on top of it, and not its start.
 LEADING = 2 / 3  # A change keeps its sentiment while that rose by this part of the largest rise, so it seldom flips.
 WANDERING_CYCLES = 26  # How far a curve wanders is learnt from this many cycles,
-STEADY_CYCLES = 4  # starting from this many in which it is taken not to. Fewer would let a drift hide itself.
+SUSPECT_CYCLES = 3  # less the latest ones, in which a drift would hide itself,
+STEADY_CYCLES = 4  # and plus this many in which it is taken not to, which steady the estimate.
 MEMORY = 400  # The most cells that are searched for a change. More would find slower drifts, and take longer.
 LONGEST = 1500  # A drift is closed once it is fitted to this many cells, so that time stays linear.
 
@@ -36,18 +38,19 @@ class Lasting:
 
     def __init__(self, baseline: Baseline) -> None:
         self.baseline, self.cells, self.cycle = baseline, baseline.cells, baseline.cells.cycle
-        self.long = round(DRIFT * self.cycle)  # The fewest cells of a drift
+        self.long = round(LONG_RAMP * self.cycle)
         self.stretch: list[int] = []  # The calm cells since the last settled change
         self.settled: list[Shift] = []
         self.change: Shift | None = None  # The change that is still being refitted
         self.ramp = Ramp(0, 0)  # Its shape, in positions of the stretch
         self.found_at = 0  # The cell at which it was found
-        self.moves = deque([1.0] * STEADY_CYCLES, WANDERING_CYCLES)  # Squared z-scores from each cycle to the next
+        self.moves: deque[float] = deque(maxlen=WANDERING_CYCLES)  # Squared z-scores from each cycle to the next
 
     @property
     def wandering(self) -> float:
         """How many times more the means of whole cycles vary than they would if the cells were independent."""
-        return max(sum(self.moves) / len(self.moves), 1)
+        known = list(self.moves)[:-SUSPECT_CYCLES]
+        return max((STEADY_CYCLES + sum(known)) / (STEADY_CYCLES + len(known)), 1)
 
     def slope(self) -> np.ndarray | None:
         """Return the recent slope of the shares that the unsettled change raised, which a spike must exceed."""
@@ -84,8 +87,10 @@ class Lasting:
         """Open a change in the last cells, which differ surely on both sides of `split`, if it is large and stays."""
         rises = self.cells.rises(level[:split], level[split:])
         sentiment = int(rises.argmax())
-        is_same = suspect and rises[suspect.sentiment] > rises.max() / 4
-        anchor = suspect.anchor if suspect and is_same else Anchor(level[-1], sentiment)
+        anchor = Anchor(level[-1], sentiment, is_lasting=True)
+        if suspect:
+            rise, own = rises[suspect.sentiment], self.cells.rises(level[:split], suspect.during)[suspect.sentiment]
+            anchor = suspect.anchor if rise > max(rises.max() / 4, own / ON_TOP) else anchor
         seed = Shift(sentiment, level[:split], level[split:], level[split], level[-1], anchor)
         kept = self.cells.rises(level[:split], level[-max(self.cycle // 2, FEWEST_CELLS) :])
         if kept @ rises < rises @ rises / 2 or np.abs(rises).max() < SMALLEST_CHANGE:
@@ -122,7 +127,8 @@ class Lasting:
         second = self.cells.rises(rest[: more.start], rest[more.end :])
         if more.gain > CLEAR and second @ first > SEQUEL * first @ first:
             return more._replace(start=ramp.start, end=ramp.end + more.end)
-        return ramp._replace(lead=more.lead) if more.gain > CLEAR / 2 else ramp
+        may_go_on = more.gain > CLEAR / 2 and second @ first > SEQUEL / 2 * first @ first
+        return ramp._replace(lead=more.lead) if may_go_on else ramp
 
     def _refit(self) -> None:
         """Fit the change to all the stretch. It keeps its last description if the new one shows no rise."""
@@ -137,7 +143,7 @@ class Lasting:
         A level that has few cells or none, as at the end of an ongoing drift, borrows the nearest ones of the slope.
         """
         length = ramp.end - ramp.start
-        is_drift = length >= self.long
+        is_drift = length >= self.cycle
         change = change._replace(
             kind="drift" if is_drift else "step", first=stretch[ramp.start], last=stretch[ramp.end]
         )
@@ -157,7 +163,7 @@ class Lasting:
 
     def _has_settled(self) -> bool:
         held, length = len(self.stretch) - self.ramp.end, self.ramp.end - self.ramp.start
-        if length < self.long:
+        if length < self.cycle:
             return held >= MEMORY
         has_stopped = held >= max(SETTLED * self.cycle, length / 4) and self.ramp.lead > CLEAR
         return has_stopped or held >= max(HELD, length) or len(self.stretch) >= LONGEST

@@ -3,12 +3,13 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from sentivar_spark.tracking.baseline import FREEDOM_PER_CELL, Baseline
+from sentivar_spark.tracking.baseline import Baseline
 from sentivar_spark.tracking.changepoints import best_ramp
 from sentivar_spark.tracking.curves import FEWEST_CELLS
 
 FALSE_ALARMS = 0.002  # The probability that a given calm opening stands out, over the three sentiments and both signs
 SMALLEST_DIFFERENCE = 0.08  # The least difference in a share between an opening and what follows
+FREEDOM_PER_CELL = 1.6  # Each sentiment's noise is averaged with all three's, which gives this much freedom.
 PATIENCE = 3  # An opening is judged anew with each cell of this many cycles.
 
 

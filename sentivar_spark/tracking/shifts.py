@@ -12,6 +12,7 @@ class Anchor(NamedTuple):
 
     at: int
     sentiment: int
+    is_lasting: bool = False  # Whether it was first seen as a step or a drift. A spike may start in the same cell.
 
 
 class Shift(NamedTuple):

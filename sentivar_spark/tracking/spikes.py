@@ -31,6 +31,7 @@ class Run:
     shift: Shift
     slope: np.ndarray | None  # The trend that it must stay above
     undecided: list[int] = field(default_factory=list)  # The cells since its last, neither raised nor back to normal
+    lulls: list[int] = field(default_factory=list)  # The undecided cells that raised ones followed
 
 
 class Spikes:
@@ -84,15 +85,16 @@ class Spikes:
         """Give up the sure spike that has lasted too long to be one, if there is one. It becomes the baseline."""
         if not self.run or not self.run.shift.is_sure or self.run.undecided:
             return None
-        shift, cycle = self.run.shift, self.cells.cycle
+        shift = self.run.shift._replace(during=sorted(self.run.shift.during + self.run.lulls))
+        cycle = self.cells.cycle
         length = (self.cells.ends[shift.last] - self.cells.starts[shift.first]) / cycle
-        if length <= 1 or len(shift.during) < FEWEST_CELLS:
+        if length <= 1 or len(self.run.shift.during) < FEWEST_CELLS:
             return None
         latest, whole = (self.cells.rises(shift.before, own) for own in (shift.during[-FEWEST_CELLS:], shift.during))
         if length <= LONGEST and latest[shift.sentiment] < HOLDING * whole[shift.sentiment]:
             return None
         self.calm, self.run, self.peak = shift.during[-cycle:], self.peak, None
-        return shift
+        return self.baseline.measured(shift)
 
     def _opened(self, cell: int, before: list[int], slope: np.ndarray | None) -> Shift | None:
         """Return the one-cell spike that this cell makes against the cells `before`, or None if it makes none.
@@ -165,6 +167,8 @@ class Spikes:
             if is_overtaken or not self._is_undecided(run, cell):
                 return False
             run.undecided.append(cell)
+        elif run.undecided and self._is_jump(run, cell, run.shift.sentiment):
+            return False
         elif not run.undecided and (peak := self._peak(run, cell)):
             self.peak, run.shift = peak, run.shift._replace(last=cell)
         else:
@@ -176,7 +180,9 @@ class Spikes:
         own = run.shift.during[-self.cells.cycle :]
         slope = self.baseline.slope(own) if len(own) >= FEWEST_CELLS else None
         peak = self._opened(cell, own, slope)
-        if not peak or not peak.is_sure or (peak.sentiment == run.shift.sentiment and slope is None):
+        if not peak or not peak.is_sure:
+            return None
+        if peak.sentiment == run.shift.sentiment and slope is None:  # It is still building.
             return None
         is_new_high = self._scores(cell, run.shift.before, None)[peak.sentiment] > RAISED
         return Run(self.baseline.measured(peak), slope) if is_new_high else None
@@ -203,8 +209,8 @@ class Spikes:
         return len(run.undecided) < patience and (is_kept or may_be_dip)
 
     def _extend(self, run: Run, cell: int) -> None:
-        during = [*run.shift.during, *run.undecided, cell]
-        run.shift, run.undecided = self.baseline.measured(run.shift._replace(during=during, last=cell)), []
+        run.shift = self.baseline.measured(run.shift._replace(during=[*run.shift.during, cell], last=cell))
+        run.lulls, run.undecided = run.lulls + run.undecided, []
 
     def _finish(self) -> None:
         self._finish_peak()

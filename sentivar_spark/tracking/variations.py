@@ -102,6 +102,7 @@ def _variation(dated: _Dated, shift: Shift) -> Variation:
     rises = shares_during - shares_before
     points, fallen = 100 * float(rises[shift.sentiment]), rises.argmin()
     name = f"{dated.target}\n{SENTIMENTS[shift.anchor.sentiment]}\n{dated.starts[shift.anchor.at].timestamp():.0f}"
+    name += "\nlasting" if shift.anchor.is_lasting else ""
     return Variation(
         variation=hashlib.sha256(name.encode()).hexdigest()[:12],
         target=dated.target,
