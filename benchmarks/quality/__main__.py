@@ -25,6 +25,8 @@ def main() -> None:
         "power": lambda: variations.power(seed=int(part == "report")),
         "lasting-power": lambda: variations.lasting_power(seed=int(part == "report")),
         "hard-cases": lambda: variations.hard_cases(seed=int(part == "report")),
+        "feed-faults": lambda: variations.feed_faults(seed=int(part == "report")),
+        "starred-reviews": lambda: variations.starred_reviews(data),
         "noise": lambda: reasons.noise(data, part),
         "events": lambda: reasons.planted_events(data, part, (50, 200), False, ["Sentivar"]),
         "small-events": lambda: reasons.planted_events(data, part, (20, 20), False, ["Sentivar"]),

@@ -4,7 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
+from sentivar_spark.schema.records import SENTIMENTS
+from sentivar_spark.schema.windows import Clock
 from sentivar_spark.tracking.curves import Curve
 from sentivar_spark.tracking.shifts import NEGATIVE, Shift
 
@@ -50,6 +54,21 @@ def simulated(random: np.random.Generator, shares: np.ndarray, posts: np.ndarray
     )
     counts = np.array([random.multinomial(size, mix) for mix, size in zip(mixes, posts, strict=True)])
     return Curve(counts, np.arange(len(posts)), np.arange(len(posts)) % 7, 7)
+
+
+def as_series(curves: dict[str, Curve], clock: Clock, start: str = "2024-01-01") -> pa.Table:
+    """Return the `series` table of some targets' curves, less its `share` column."""
+    count = 2 + max(curve.places[-1] for curve in curves.values())
+    step = {"hour": "h", "day": "D", "week": "7D"}[clock.bucket]
+    edges = pd.date_range(start, periods=count, freq=step, tz=clock.timezone).tz_convert("UTC")
+    parts = [
+        pd.DataFrame({"bucket": edges[curve.places], "end": edges[curve.places + 1], "posts": posts}).assign(
+            target=target, sentiment=sentiment
+        )
+        for target, curve in curves.items()
+        for sentiment, posts in zip(SENTIMENTS, curve.counts.T, strict=True)
+    ]
+    return pa.Table.from_pandas(pd.concat(parts), preserve_index=False)
 
 
 def _negative(shifts: list[Shift], kind: str, day: int | None = None, slack: int = 0) -> list[Shift]:

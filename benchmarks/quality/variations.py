@@ -8,15 +8,18 @@ import pandas as pd
 import pyarrow as pa
 
 from benchmarks import corpora
-from benchmarks.quality.curves import CASES, Maker, simulated
+from benchmarks.quality.curves import CASES, Maker, as_series, simulated
 from sentivar_spark import label_texts
 from sentivar_spark.schema.records import SENTIMENTS
+from sentivar_spark.schema.windows import Clock
 from sentivar_spark.text.mentions import find_mentions
 from sentivar_spark.text.normalise import normalise
 from sentivar_spark.text.targets import parse_targets
 from sentivar_spark.tracking.curves import Curve
 from sentivar_spark.tracking.detection import detect, detect_as_paper
+from sentivar_spark.tracking.feed import feed_warnings
 from sentivar_spark.tracking.shifts import NEGATIVE, Shift
+from sentivar_spark.tracking.variations import variations_in
 
 METHODS: dict[str, Callable[[Curve], Iterator[Shift]]] = {
     "Sentivar": lambda curve: (shift for shift in detect(curve) if shift.is_sure),
@@ -60,10 +63,12 @@ def false_alarms(data: Path, seed: int = 1) -> pd.DataFrame:
     for name, shares, week, dispersion in [
         ("Weekends 15 points more negative, with half the posts", weekly, [500] * 5 + [250] * 2, 2.5),
         ("The same at 3,000 posts a day", weekly, [3000] * 5 + [1500] * 2, 2.5),
-        ("5 posts a day", np.tile(USUAL, (7, 1)), [5] * 7, 1.5),
     ]:
         volumes = (1 + random.poisson(np.tile(week, 13) - 1) for _ in range(100))
         curves[name] = [simulated(random, np.tile(shares, (13, 1)), posts, dispersion) for posts in volumes]
+    curves["5 posts a day for three years, variance × 1.5"] = [
+        simulated(random, np.tile(USUAL, (1095, 1)), 1 + random.poisson(4, 1095), 1.5) for _ in range(30)
+    ]
 
     def starts(own: list[Curve]) -> dict[str, str]:
         shifts = [shift for curve in own for shift in detect(curve)]
@@ -132,4 +137,51 @@ def hard_cases(seed: int = 1, trials: int = 50) -> pd.DataFrame:
             "Holds": f"{np.mean([case.holds(shifts) for case, shifts in found]):.0%}",
             "Other sure shifts a curve": f"{np.mean(others):.2f}",
         }
+    return pd.DataFrame(rows).T
+
+
+def feed_faults(seed: int = 1, trials: int = 50) -> pd.DataFrame:
+    """How often two targets of about 300 posts a day get the one right warning, or none if nothing is wrong."""
+    random, rows = np.random.default_rng(seed), {}
+    faults: dict[str, tuple[list[str], Callable[[np.ndarray, int], np.ndarray]]] = {
+        "Nothing wrong": ([], lambda posts, day: posts),
+        "Two missing days": (["gap"], lambda posts, day: posts * ~np.isin(range(posts.shape[1]), [day, day + 1])),
+        "A gap of 35 days": (["gap"], lambda posts, day: np.insert(posts, [day] * 35, 0, axis=1)),
+        "Five times the volume, for good": (
+            ["jump"],
+            lambda posts, day: np.hstack([posts[:, :day], 5 * posts[:, day:]]),
+        ),
+        "A day cut at 10,000": (["cut"], lambda posts, day: np.insert(30 * posts + 7, day, [4000, 6000], axis=1)),
+    }
+    for name, (kinds, spoil) in faults.items():
+        right = 0
+        for _ in range(trials):
+            make = Maker(random)
+            days = make.days(60)
+            posts = spoil(np.array([make.curve([0.25] * days, 300).posts for _ in "ab"]), days // 2)
+            curves = {
+                target: Curve(random.multinomial(own[places], USUAL), places, places % 7, 7)
+                for target, own, places in zip("ab", posts, map(np.flatnonzero, posts), strict=True)
+            }
+            right += [found.kind for found in feed_warnings(as_series(curves, Clock()).to_pandas(), Clock())] == kinds
+        rows[name] = {"Holds": f"{right / trials:.0%}"}
+    return pd.DataFrame(rows).T
+
+
+def starred_reviews(data: Path) -> pd.DataFrame:
+    """The sure shifts of an app's reviews, labelled by their stars."""
+    reviews = pd.read_csv(data / "corpora" / "hotstar-reviews" / "reviews.csv.gz", parse_dates=["at"])
+    days = reviews["at"].dt.floor("D")
+    counts = pd.crosstab((days - days.min()).dt.days, np.sign(reviews["score"] - 3))
+    places = counts.index.to_numpy()
+    series = as_series({"all": Curve(counts.to_numpy(), places, places % 7, 7)}, Clock(), str(days.min()))
+    rows = {
+        f"{found.start:%d %b} to {found.end - pd.Timedelta(days=1):%d %b}": {
+            "Kind": ", ".join(filter(None, [found.kind, "opening" * found.opening, found.course])),
+            "Share": found.sentiment,
+            "Compared with": f"{found.share_before:.0%}",
+            "During": f"{found.share_during:.0%}",
+        }
+        for found in variations_in(series, Clock(), METHODS["Sentivar"])
+    }
     return pd.DataFrame(rows).T
