@@ -105,7 +105,8 @@ def find_reasons(
     """Return the `reasons` table of labelled posts and their variations. The posts are read twice."""
     clock, search = checks.clock(bucket, timezone), choose_method(method).search
     found = from_table(frames.collect(variations, _VARIATIONS), Variation)
-    checks.check_buckets([(variation.during[-1], variation.end) for variation in found], clock, "variations")
+    latest = [(max(own.before + own.during), own.compared_until or own.end) for own in found]
+    checks.check_buckets(latest, clock, "variations")
     analysis = ReasonAnalysis({variation.variation: variation for variation in found}, search, seed)
     targets = parse_targets(sorted({variation.target for variation in found}))
     findings = _analyse(_analysed(posts, targets, clock), analysis, clock)
