@@ -7,6 +7,7 @@ from typing import Any
 _MODULES = {
     "find_posts": "api.stages",
     "label_posts": "api.stages",
+    "drop_floods": "api.stages",
     "sentiment_series": "api.stages",
     "find_variations": "api.stages",
     "find_stories": "api.stages",

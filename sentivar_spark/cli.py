@@ -92,7 +92,7 @@ def _show_progress() -> None:
 
 @command(settings.RunSettings)
 def run(options: settings.RunSettings) -> Iterable[str]:
-    """Find when sentiment toward each target shifted, and why.
+    """Find what people talked about, when sentiment toward each target shifted, and why.
 
     \b
     sentivar run --input tweets/ --target obama=obama,barack --target apple --output out
@@ -130,14 +130,15 @@ def compare(options: settings.CompareSettings) -> Iterable[str]:
 
 @command(settings.ExportSettings)
 def export(options: settings.ExportSettings) -> Iterable[str]:
-    """Write all the posts of a reason to a CSV file.
+    """Write all the posts of a story or a reason to a CSV file.
 
     \b
+    sentivar export --results out --story 5d1c0b7e9a42 --output posts.csv
     sentivar export --results out --variation 3f9c2a71d04e --reason 1 --output posts.csv
     """
     from sentivar_spark.api.results import open_run
 
-    posts = open_run(options.results).export(options.output, options.variation, options.reason)
+    posts = open_run(options.results).export(options.output, options.variation, options.reason, options.story)
     return [f"Wrote {plural(posts, 'post')} to {without_secrets(options.output)}"]
 
 

@@ -153,6 +153,7 @@ class ExportSettings(msgspec.Struct, frozen=True, kw_only=True):
     output: Annotated[str, _about("The CSV file to write.", "FILE")]
     variation: Annotated[str | None, _about("The shift's id. A comparison has none.", "ID")] = None
     reason: Annotated[int, _about("The reason's place in its list.", "N", ge=1)] = 1
+    story: Annotated[str | None, _about("A story's id, in place of a shift and a reason.", "ID")] = None
 
 
 class DemoSettings(msgspec.Struct, frozen=True, kw_only=True):

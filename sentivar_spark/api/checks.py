@@ -67,8 +67,10 @@ def check_series(series: pa.Table, clock: Clock) -> None:
 
 
 def check_variations(variations: list[Variation], clock: Clock) -> None:
-    """Refuse variations that were found with another clock. Buckets of a gap may be missing, but none can overlap."""
-    _check_buckets([(own.during[-1], own.end) for own in variations], clock, "variations")
+    """Refuse variations that were found with another clock."""
+    _check_buckets(
+        [(max(own.before + own.during), own.compared_until or own.end) for own in variations], clock, "variations"
+    )
 
 
 def _check_buckets(buckets: Iterable[tuple[datetime, datetime]], clock: Clock, table: str) -> None:

@@ -1,5 +1,6 @@
 """A finished run, opened without Spark."""
 
+import difflib
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -36,13 +37,13 @@ class Result:
             raise AttributeError(f"This run has no table {name!r}.")
         return self._run.table(name).to_pandas()
 
-    def posts_of(self, variation: str | None = None, reason: int = 1) -> pd.DataFrame:
-        """Return all the posts of a reason, earliest first. A comparison has no `variation`."""
-        return self._posts_of(variation, reason).to_pandas()
+    def posts_of(self, variation: str | None = None, reason: int = 1, story: str | None = None) -> pd.DataFrame:
+        """Return all the posts of a reason or of a story, earliest first. A comparison has no `variation`."""
+        return self._posts_of(variation, reason, story).to_pandas()
 
-    def export(self, path: str, variation: str | None = None, reason: int = 1) -> int:
-        """Write the posts of a reason to a CSV file, and return their number."""
-        return self._export(self._posts_of(variation, reason), Location.of(str(path)))
+    def export(self, path: str, variation: str | None = None, reason: int = 1, story: str | None = None) -> int:
+        """Write the posts of a reason or of a story to a CSV file, and return their number."""
+        return self._export(self._posts_of(variation, reason, story), Location.of(str(path)))
 
     def _export(self, posts: pa.Table, file: Location) -> int:
         if re.search(r"(?i)\.(xlsx?|json|parquet)$", file.name):
@@ -55,7 +56,21 @@ class Result:
             stream.writelines(spreadsheets.lines(columns, rows))
         return len(posts)
 
-    def _posts_of(self, variation: str | None, reason: int) -> pa.Table:
+    def _posts_of(self, variation: str | None, reason: int, story: str | None) -> pa.Table:
+        if story and variation:
+            raise UsageError("--story and --variation each choose the posts. Keep one of them.")
+        posts = self._posts_of_story(story) if story else self._posts_of_reason(variation, reason)
+        return posts.sort_by([(name, "ascending") for name in ("time", "text") if name in posts.schema.names])
+
+    def _posts_of_story(self, story: str) -> pa.Table:
+        known = [own.story for own in self.findings.stories] if isinstance(self.findings, RunSummary) else []
+        if story not in known:
+            close = difflib.get_close_matches(story, known, n=1)
+            cure = f"Did you mean {close[0]!r}?" if close else "stories.csv has the ids." if known else "It found none."
+            raise UsageError(f"The run has no story {story!r}. {cure}")
+        return self._run.table("posts", pc.field("story") == story).drop_columns(["tokens", "key", "file", "position"])
+
+    def _posts_of_reason(self, variation: str | None, reason: int) -> pa.Table:
         reasons: Sequence[Difference]
         wanted = pc.field("reason") == reason
         if isinstance(self.findings, ComparisonSummary):
@@ -70,7 +85,7 @@ class Result:
             raise UsageError(f"{self._run.output.folder} holds facets, which have no reasons.")
         if not 1 <= reason <= len(reasons):
             raise UsageError(f"There is no reason {reason}: the list has {len(reasons)}.")
-        return _earliest_first(self._run.table("assignments", wanted))
+        return self._run.table("assignments", wanted)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.tables]
@@ -88,7 +103,3 @@ def open_run(path: str) -> Result:
     if not (summary := output.document()):
         raise UsageError(f"There is no finished run in {output.folder}. Name the --output folder of one.")
     return Result(output, summary)
-
-
-def _earliest_first(posts: pa.Table) -> pa.Table:
-    return posts.sort_by([(name, "ascending") for name in ("time", "text") if name in posts.schema.names])

@@ -25,27 +25,32 @@ from sentivar_spark.schema.variations import Variation
 from sentivar_spark.schema.windows import Clock
 from sentivar_spark.settings import DISCOVERED
 from sentivar_spark.spark import fits, frames
-from sentivar_spark.spark.posts import copy_number, is_duplicate, labels, with_keys, with_targets
-from sentivar_spark.spark.series import sentiment_shares
+from sentivar_spark.spark.posts import copy_number, is_by, is_duplicate, is_flood, labels, with_keys, with_targets
+from sentivar_spark.spark.series import sentiment_shares, tally
 from sentivar_spark.spark.sources import FramePosts
 from sentivar_spark.stories.calendar import calendars_of
 from sentivar_spark.text.targets import Target, parse_targets
 from sentivar_spark.tracking.variations import variations_in
 from sentivar_spark.workflows.choices import Labelling, choose_method, given_labeller
 from sentivar_spark.workflows.explain import Explanation
+from sentivar_spark.workflows.sift import Tallies
 
 # `label_posts` notes how it labelled in the metadata of the `sentiment` column, so that facets are labelled alike.
 _LABELLING = "sentivar.labelling"
 _VARIATIONS = tables.RUN_TABLES["variations"]
 
 
-def find_posts(rows: DataFrame, targets: Iterable[str], exclude: Iterable[str] = ()) -> DataFrame:
+def find_posts(
+    rows: DataFrame, targets: Iterable[str], exclude: Iterable[str] = (), exclude_author: Iterable[str] = ()
+) -> DataFrame:
     """Return the rows whose `text` mentions a target, once for each, with its name as `target`, less duplicates."""
     found = with_targets(rows, parse_targets(targets, exclude))
     id, author, link = (checks.optional(found, name) for name in ("id", "author", "link"))
     seconds = F.unix_seconds(checks.times(found, Clock()))
     numbered = found.withColumn("_copy", copy_number(id, author, seconds, link))
-    return numbered.where(~is_duplicate(F.col("_copy"), id, author, seconds)).drop("_copy")
+    return numbered.where(~is_duplicate(F.col("_copy"), id, author, seconds) & ~is_by(author, exclude_author)).drop(
+        "_copy"
+    )
 
 
 def label_posts(
@@ -84,6 +89,16 @@ def label_posts(
         .select("*", F.col("_labels.sentiment").alias("sentiment", metadata=metadata))
         .drop("_labels")
     )
+
+
+def drop_floods(posts: DataFrame, bucket: str = "day", timezone: str = "UTC") -> DataFrame:
+    """Return labelled posts without those of any account in a bucket that it flooded. It reads the posts at once."""
+    clock = checks.clock(bucket, timezone)
+    author, time = checks.optional(posts, "author"), checks.times(posts, clock)
+    constants = F.lit(None).cast("string").alias("dropped"), F.lit(1).alias("records"), F.lit(0).alias("key")
+    kept = posts.select("target", "sentiment", time.alias("time"), author.alias("author"), *constants)
+    floods = Tallies(frames.collect(tally(kept, clock), tables.TALLIES)).find_floods()
+    return posts.where(~is_flood(author, time, floods, clock))
 
 
 def sentiment_series(posts: DataFrame, bucket: str = "day", timezone: str = "UTC") -> DataFrame:

@@ -32,6 +32,10 @@ def with_alerts(summary: Summary, previous: Summary | None) -> Summary:
 
 
 def _is_same(old: Variation, new: Variation) -> bool:
-    """Late posts can move a variation's start, and with it the id, so any overlap makes it the same one."""
+    """Late posts can move a variation's start, and with it the id, so an overlap also makes it the same one.
+
+    But a spike that comes on top of a lasting shift is news, and so is a lasting shift around an old spike.
+    """
     overlaps = old.start < new.end and new.start < old.end
-    return overlaps and (old.target, old.sentiment) == (new.target, new.sentiment)
+    is_alike = (old.target, old.sentiment, old.kind == "spike") == (new.target, new.sentiment, new.kind == "spike")
+    return old.variation == new.variation or (overlaps and is_alike)

@@ -1,4 +1,7 @@
-"""The numbers behind the page's charts. Times are on the zone's wall clock, and a missing bucket is a gap."""
+"""The numbers behind the page's charts, as JSON for its script.
+
+Times are on the zone's wall clock, and a missing bucket is a gap.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -11,7 +14,7 @@ from zoneinfo import ZoneInfo
 import pyarrow as pa
 
 from sentivar_spark.schema.facets import Facet
-from sentivar_spark.schema.reasons import Reason
+from sentivar_spark.schema.reasons import BucketCount
 from sentivar_spark.schema.records import SENTIMENTS
 from sentivar_spark.schema.summary import Summary, TargetSummary
 from sentivar_spark.schema.variations import Variation
@@ -21,13 +24,15 @@ STRAY = 0.05  # Buckets at the ends with less than this part of the usual volume
 
 
 class Bar(NamedTuple):
-    """In percent of the width."""
+    """The place and the length of a bar, in percent of the width."""
 
     left: float
     width: float
 
 
 class Charts:
+    """The `series` and `dynamics` tables of a run, from which the templates ask for each chart."""
+
     def __init__(self, summary: Summary, series: pa.Table | None, dynamics: pa.Table | None) -> None:
         self.zone, self.last = (
             ZoneInfo(summary.settings.timezone),
@@ -44,7 +49,7 @@ class Charts:
             _counts(own, row["bucket"])[SENTIMENTS.index(row["sentiment"])] = row["words"]
 
     def curves(self, target: str, variations: list[Variation]) -> Row:
-        """A target's posts of each sentiment, with its variations."""
+        """Return the chart of a target's posts of each sentiment, with its variations."""
         counts = self.series[target]
         usual = median(map(sum, counts.values()))
         busy = [start for start, own in counts.items() if sum(own) >= STRAY * usual]
@@ -58,19 +63,20 @@ class Charts:
             "unfinished": self._unfinished(),
         }
 
-    def timeline(self, reason: Reason, variation: Variation) -> Row:
-        counts = {point.bucket: [point.posts] for point in reason.timeline}
-        return {"kind": "timeline", **self._points(counts), "spans": [self._span(variation)]}
+    def timeline(self, points: list[BucketCount], variation: Variation | None = None) -> Row:
+        """Return the chart of a story's posts, or of a reason's with its variation."""
+        counts = {point.bucket: [point.posts] for point in points}
+        return {"kind": "timeline", **self._points(counts), "spans": [self._span(variation)] if variation else []}
 
     def dynamics(self, facet: Facet, variation: Variation | None = None) -> Row | None:
-        """A facet's tagged words. With a single bucket there is nothing to draw."""
+        """Return the chart of a facet's tagged words, or None if it has only one bucket."""
         counts = self.words[variation.variation if variation else facet.target, facet.facet]
         spans, unfinished = ([self._span(variation)], None) if variation else ([], self._unfinished())
         chart = {"kind": "dynamics", **self._points(counts), "spans": spans, "unfinished": unfinished}
         return chart if len(counts) > 1 else None
 
     def _points(self, counts: dict[datetime, list[int]]) -> Row:
-        """Each in the middle of its bucket."""
+        """Put each bucket's counts at its middle, with an empty point for each gap."""
         points: list[tuple[str, list[int] | None]] = []
         previous_end = None
         for start in sorted(counts):
@@ -85,6 +91,7 @@ class Charts:
             "start": self._local(variation.start),
             "end": self._local(variation.end),
             "sentiment": variation.sentiment,
+            "kind": variation.kind,
         }
 
     def _unfinished(self) -> Row | None:
@@ -99,7 +106,7 @@ class Charts:
 
 
 def waterfall(steps: Iterable[float]) -> list[Bar]:
-    """A bar for each step that starts where the last one ended, and then one for their sum."""
+    """Return a bar for each step that starts where the last one ended, and then one for their sum."""
     levels = [0.0, *accumulate(steps)]
     return _bars([*pairwise(levels), (0, levels[-1])])
 

@@ -11,15 +11,16 @@ import jinja2
 import pyarrow as pa
 from markupsafe import Markup
 
-from sentivar_spark.report import charts, sentences
+from sentivar_spark.report import charts, dates, sentences
 from sentivar_spark.schema.summary import RunSummary, Summary
 from sentivar_spark.text.printable import printable
 
-IN_FULL = 20  # Variations whose markup lies in the page as it is. That of the smaller ones is packed.
+IN_FULL = 20  # The largest variations, whose markup lies in the page as it is. That of the others is packed.
+STORIES_IN_FULL = 60
 
 
 class Packed:
-    """What the page's script unpacks when it is needed, by a number. It keeps a report of many variations small."""
+    """The charts and markup that the page's script unpacks when they are needed, which keeps a large report small."""
 
     def __init__(self) -> None:
         self.items: list[Any] = []
@@ -33,7 +34,10 @@ class Packed:
 
 
 def render(summary: Summary, tables: dict[str, pa.Table]) -> str:
-    """`tables` has the run's `quotes` and, unless it is a comparison, its `series` and `dynamics`."""
+    """Return the page of a run.
+
+    `tables` has its `quotes` and, unless it is a comparison, its `series` and `dynamics`.
+    """
     library = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
     return _fill(
         f"{summary.command}.html",
@@ -41,13 +45,19 @@ def render(summary: Summary, tables: dict[str, pa.Table]) -> str:
         quotes={(row.get("variation"), row["text"]): row for row in tables["quotes"].to_pylist()},
         charts=charts.Charts(summary, tables.get("series"), tables.get("dynamics")),
         packed=Packed(),
-        in_full={own.variation for own in summary.variations[:IN_FULL]} if isinstance(summary, RunSummary) else set(),
+        in_full=_in_full(summary) if isinstance(summary, RunSummary) else set(),
         plotly=Markup(Path(str(library)).read_text(encoding="utf-8")),
     )
 
 
 def render_notebook(summary: Summary) -> str:
     return _fill("notebook.html", summary)
+
+
+def _in_full(summary: RunSummary) -> set[str]:
+    """Return the ids of the variations and stories that are shown with all their details."""
+    variations = {variation.variation for variation in summary.variations[:IN_FULL]}
+    return variations | {story.story for story in summary.stories[:STORIES_IN_FULL]}
 
 
 def _fill(template: str, summary: Summary, **more: Any) -> str:
@@ -58,6 +68,6 @@ def _fill(template: str, summary: Summary, **more: Any) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.globals |= {"summary": summary, "settings": summary.settings, "say": sentences, **more}
+    environment.globals |= {"summary": summary, "settings": summary.settings, "say": sentences, "dates": dates, **more}
     environment.globals |= {"waterfall": charts.waterfall, "side_by_side": charts.side_by_side}
     return environment.get_template(template).render()

@@ -1,125 +1,146 @@
-"""Findings in plain words, for the terminal and the page alike. They take parts of the summary."""
+"""Findings in plain words, for the terminal, the page and a notebook alike."""
 
-import re
-from collections import Counter
-from datetime import datetime, timedelta
 from operator import attrgetter
-from zoneinfo import ZoneInfo
 
 from msgspec.structs import asdict
 
+from sentivar_spark.report.dates import period, when
 from sentivar_spark.schema.facets import Facet
 from sentivar_spark.schema.reasons import Difference, Reason, Subject, Topic
+from sentivar_spark.schema.stories import Story
 from sentivar_spark.schema.summary import ComparisonSummary, Counts, RunSummary, Summary, TargetTotal
+from sentivar_spark.schema.tracking import Level
 from sentivar_spark.schema.variations import ExplainedVariation, Variation
 from sentivar_spark.settings import InputSettings, LabelSettings
 from sentivar_spark.text.entities import unescape
 from sentivar_spark.text.printable import plural
 
-NO_REASON = "No subject stands out: the tone changed across the talk, or there are too few posts to tell."
+NO_REASON = "No story accounts for it: the tone changed across the talk, or there are too few posts to tell."
 NO_DIFFERENCE = "No subject is significantly more common in the foreground."
 LEADS = "Other foreground topics. They are leads only: chance could explain them."
 NO_FACETS = "No facet stands out: there are too few posts, or they share too few words."
+CAVEAT = "A reason is an account of what people posted about, not proof of cause."
 DROPPED = {
     "no_target": "with no mention of a target",
     "empty": "with no text",
     "not_a_post": "not posts, but notices or the like",
     "out_of_range": "outside the chosen dates",
     "duplicate": "dropped as duplicates",
-    "spam": "adverts that list tags",
-    "flood": "of one account's flood",
-    "excluded_author": "by excluded authors",
+    "spam": "adverts that list cashtags or hashtags",
+    "flood": "part of one account's flood",
+    "excluded_author": "by authors who were excluded",
     "not_english": "not in English",
     "malformed": "damaged",
     "bad_encoding": "in another encoding",
     "bad_time": "with no readable time",
     "bad_label": "with no readable label",
 }
-CAVEAT = "A reason is an account of what people posted about, not proof of cause."
-AMPLE = 20  # Posts
+AMPLE = 20  # A facet with fewer posts is never called the most praised or criticised.
 _PATHS = ("input", "foreground", "background", "candidates", "model")
 
 
-def moment(time: datetime, settings: LabelSettings) -> str:
-    """The bucket that starts at this time."""
-    local = time.astimezone(ZoneInfo(settings.timezone))
-    return f"{local.day} {local:%b}" + (f", {local:%H:%M}" if settings.bucket == "hour" else "")
-
-
-def period(start: datetime, end: datetime, settings: LabelSettings) -> str:
-    start, end = (edge.astimezone(ZoneInfo(settings.timezone)) for edge in (start, end))
-    last = end - timedelta(seconds=1)
-    day = f"{last.day} {last:%b %Y}"
-    if settings.bucket == "hour":
-        same_day = start.date() == last.date()
-        return (
-            f"{day}, {start:%H:%M}–{end:%H:%M}"
-            if same_day
-            else f"{start.day} {start:%b}, {start:%H:%M} – {day}, {end:%H:%M}"
-        )
-    if start.date() == last.date():
-        return day
-    return (
-        f"{start.day}–{day}"
-        if (start.year, start.month) == (last.year, last.month)
-        else f"{start.day} {start:%b} – {day}"
-    )
-
-
 def headline(variation: Variation, settings: LabelSettings) -> str:
-    dates = period(variation.start, variation.end, settings)
-    return (
-        f"{variation.sentiment.capitalize()} posts about {variation.target} rose from "
-        f"{variation.share_before:.0%} to {variation.share_during:.0%} on {dates}."
-    )
-
-
-def title(subject: Subject, count: int = 3) -> str:
-    """A reason's or a faded subject's leading words, as the phrases and in the letter case that its posts have."""
-    if isinstance(subject, Difference) and subject.copies:  # Its words are whichever that one text happens to have.
-        opening = re.sub(r"^RT @\w+: ", "", one_line(subject.text)).split()
-        return f"“{' '.join(opening[: 2 * count])} …”"
-    words = subject.words
-    names: list[list[str]] = []
-    phrases = [phrase.split() for phrase in subject.phrases]
-    phrases = [phrase for phrase in phrases if {phrase[0], phrase[-1]} <= set(words[: 2 * count])]
-    for word in words:
-        if len(names) < count and not any(word in name for name in names):
-            unused = (phrase for phrase in phrases if not any({phrase[0], phrase[-1]} & set(name) for name in names))
-            names.append(next((phrase for phrase in unused if word in phrase), [word]))
-    posts = "\n".join([subject.text, *subject.examples])
-    return ", ".join(" ".join(_as_written(word, posts) for word in name) for name in names) or one_line(subject.text)
+    """Return the sentence that says what shifted, how and when."""
+    sentiment, levels = variation.sentiment, f"from {variation.share_before:.0%} to {variation.share_during:.0%}"
+    dates, start = period(variation.start, variation.end, settings), when(variation.start, settings)
+    if variation.opening:
+        return (
+            f"{sentiment.capitalize()} posts about {variation.target} were {variation.share_during:.0%} on {dates}, "
+            f"when the posts begin, and then fell to {variation.share_before:.0%}."
+        )
+    verb = "drifted up" if variation.kind == "drift" else "rose"
+    if variation.course == "recovery" and variation.fallen == "negative":
+        sentiment, levels = "negative", f"from {variation.fallen_before:.0%} to {variation.fallen_during:.0%}"
+        verb = "drifted down" if variation.kind == "drift" else "fell"
+    opening = f"A {variation.course}: {sentiment}" if variation.course else sentiment.capitalize()
+    claim = f"{opening} posts about {variation.target} {verb} {levels}"
+    if variation.kind == "step":
+        since = "have stayed there" if variation.ongoing else f"stayed there until {when(variation.end, settings)}"
+        return f"{claim} on {start}, and {since}."
+    if variation.kind == "drift":
+        return f"{claim} since {start}." if variation.ongoing else f"{claim} over {dates}."
+    return f"{claim} on {period(variation.start, variation.compared_until or variation.end, settings)}."
 
 
 def account(variation: ExplainedVariation) -> tuple[str, str, str]:
-    """The sentence after the headline, as what comes before its subject, the subject and what comes after."""
+    """Return the sentence that follows the headline, in three parts of which the second is its top reason's name."""
     if variation.error:
         return f"Its reasons are unknown, since the search for them failed ({variation.error}).", "", ""
-    for reason in variation.reasons[:1]:
-        some, shift = (
-            f"{points:.0f}" if points >= 1 else f"{points:.1f}" for points in (reason.points, variation.points)
-        )
-        part = (
-            "all of that rise"
-            if some == shift or reason.points > variation.points
-            else f"{some} of those {shift} points"
-        )
-        if reason.copies:
-            return "", "Copies of one post", f" account for {part}."
+    reason = next((reason for reason in variation.reasons if reason.points > 0), None)
+    if reason is None:
         return (
-            "Posts on ",
-            title(reason),
-            f"{', mostly by a few accounts,' * reason.few_authors} account for {part}.",
+            ("No new subject explains it, but talk of ", title(variation.faded[0]), " faded.")
+            if variation.faded
+            else (NO_REASON, "", "")
         )
-    for subject in variation.faded[:1]:
-        return "No new subject explains it, but talk of ", title(subject), " faded."
-    return NO_REASON, "", ""
+    shift = round(100 * variation.share_during) - round(100 * variation.share_before)  # As the headline rounds them.
+    some = f"{reason.points:.0f}" if reason.points >= 1 else f"{reason.points:.1f}"
+    if round(reason.points) >= shift:
+        part = "all of that"
+    elif variation.course == "recovery" or variation.opening:
+        part = f"{some} of the {shift} points by which {variation.sentiment} posts were higher"
+    else:
+        part = f"{some} of those {shift} points"
+    who = ", mostly by a few accounts," if reason.few_authors else ", mostly one shared text," if reason.copies else ""
+    return "Less talk of “" if reason.kind == "faded" else "“", title(reason), f"”{who} accounts for {part}."
+
+
+def title(subject: Subject) -> str:
+    """Return a subject's name. A folder from before version 0.3 has only its words."""
+    return subject.name or ", ".join(subject.words[:3]) or one_line(subject.text)
+
+
+def story_facts(story: Story, settings: LabelSettings) -> list[str]:
+    """Return a story's dates, size, tone and effect, and what a reader must know before acting on it."""
+    tone = f"{story.negative:.0%} negative and {story.positive:.0%} positive"
+    effect = f"net sentiment {signed(story.points)} points"
+    return [period(story.start, story.end, settings), plural(story.posts, "post"), tone, effect, *_voices(story)]
+
+
+def top_stories(summary: RunSummary, count: int) -> list[Story]:
+    """Return the most important stories, among which each target has its first if there is room."""
+    firsts = {story.target: story.story for story in reversed(summary.stories)}.values()
+    chosen = {story.story for story in sorted(summary.stories, key=lambda story: story.story not in firsts)[:count]}
+    return [story for story in summary.stories if story.story in chosen]
+
+
+def standing(target: TargetTotal, summary: RunSummary) -> str:
+    """Return a target's sentence: where it began and ended, whether it shifted, and what couldn't be tested."""
+    if not target.posts:
+        return f"There are no posts about {target.target}."
+    settings, posts = summary.settings, f"{plural(target.posts, 'post')} about {target.target}"
+    shifts = sum(variation.target == target.target for variation in summary.variations)
+    found = {0: "No shift was", 1: "1 shift was"}.get(shifts, f"{shifts:,} shifts were")
+    if not target.untested:
+        verdict = f"{found} found in the {posts}."
+    elif target.untested < target.buckets:
+        untested = f"{target.untested:,} of its {plural(target.buckets, settings.bucket)}"
+        verdict = f"{found} found in the {posts}, but {untested} couldn't be tested."
+    else:
+        verdict = f"The {posts} can't be tested for shifts: that takes more posts, over more {settings.bucket}s."
+    if not (target.first and target.last):
+        return verdict
+    first, last = _level(target.first, settings), _level(target.last, settings)
+    return f"{verdict} Posts were {first}" + ("." if first == last else f", and {last}.")
 
 
 def alerts(variation: ExplainedVariation, summary: RunSummary) -> list[str]:
-    """In a folder's first run all variations are new, which is not worth saying."""
+    """Return a variation's badges. In a folder's first run all variations are new, which is not worth saying."""
     is_news = variation.new and not all(other.new for other in summary.variations)
-    return ["new"] * bool(is_news) + ["provisional"] * variation.provisional
+    badges = {"new": is_news, "ongoing": variation.ongoing, "provisional": variation.provisional}
+    return [badge for badge, applies in badges.items() if applies]
+
+
+def marks(reason: Difference, sentiment: str = "") -> list[str]:
+    """Return what a reader must know before acting on a reason."""
+    found = []
+    if isinstance(reason, Reason):
+        turned = f"old subject turned {'' if reason.points > 0 else 'less '}{sentiment}"
+        kinds = {"new": "new subject", "grew": "more talk of an old subject", "turned": turned, "faded": "faded"}
+        found.append(kinds[reason.kind])
+        if reason.points < 0:
+            found.append("pulled the other way")
+    return found + _voices(reason) + (["no clear change"] if reason.points_low <= 0 <= reason.points_high else [])
 
 
 def failures(summary: Summary) -> list[str]:
@@ -144,20 +165,20 @@ def tone(facet: Facet) -> str:
 
 
 def extremes(facets: list[Facet]) -> dict[str, Facet]:
-    """The facets that are most talked of, and among those with enough posts the most praised and criticised."""
+    """Return the facets that are most talked about, most praised and most criticised, among those with ample posts."""
     ample = [facet for facet in facets if facet.posts >= AMPLE]
     ranks = {"Most talked about": "posts", "Most praised": "positive", "Most criticised": "negative"}
     tops = {name: max(ample, key=attrgetter(column)) for name, column in ranks.items() if len(ample) > 1}
     return {name: facet for name, facet in tops.items() if getattr(facet, ranks[name])}
 
 
-def when(time: datetime, settings: InputSettings) -> str:
-    local = time.astimezone(ZoneInfo(settings.timezone))
-    return f"{local.day} {local:%b %Y}" + (f", {local:%H:%M}" if local.hour or local.minute else "")
+def leads(summary: ComparisonSummary) -> list[Topic]:
+    """Return a comparison's topics that are in no reason, the most focused first, as the paper ranks them."""
+    return sorted((topic for topic in summary.topics if topic.reason is None), key=lambda topic: topic.entropy)
 
 
 def chosen_settings(settings: InputSettings) -> dict[str, str]:
-    """Those that have a value. A report gets forwarded, so files go by their names alone."""
+    """Return the settings that have a value. A report gets forwarded, so files go by their names alone."""
     shown = {}
     for name, value in asdict(settings).items():
         if value not in (None, ()) and name not in ("output", "keep"):
@@ -166,53 +187,39 @@ def chosen_settings(settings: InputSettings) -> dict[str, str]:
     return shown
 
 
+def accounting(counts: Counts) -> str:
+    """Return the sentences that say what became of the input's records."""
+    dropped = ", ".join(f"{count:,} {reason}" for reason, count in counts.dropped.items())
+    read = f"Read {plural(counts.read, 'record')} and kept {counts.kept:,}."
+    return f"{read} Dropped: {dropped}." if dropped else read
+
+
+def signed(points: float) -> str:
+    """Return points with their sign, which a rounded zero lacks."""
+    return f"{points:+.1f}".replace("-", "−") if round(points, 1) else "0.0"
+
+
 def file_name(path: str) -> str:
     return path.rstrip("/").rpartition("/")[2] or path
-
-
-def marks(reason: Difference, sentiment: str = "") -> list[str]:
-    """What a reader must know before acting on a reason."""
-    kind = reason.kind if isinstance(reason, Reason) else None
-    known = {
-        "new subject": kind == "new",
-        "more talk of an old subject": kind == "grew",
-        f"old subject turned {sentiment}": kind == "turned",
-        "mostly copies of one text": reason.copies,
-        "mostly a few accounts": reason.few_authors,
-        "no clear rise": reason.points_low <= 0,
-    }
-    return [mark for mark, holds in known.items() if holds]
-
-
-def leads(summary: ComparisonSummary) -> list[Topic]:
-    """A comparison's foreground topics that are in no reason, the most focused first, as the paper ranks them."""
-    return sorted((topic for topic in summary.topics if topic.reason is None), key=lambda topic: topic.entropy)
-
-
-def quiet_targets(summary: RunSummary) -> list[str]:
-    """A sentence for each target with no variation."""
-    moved = {variation.target for variation in summary.variations}
-    return [
-        f"No shift was found in the {plural(target.posts, 'post')} about {target.target}."
-        if target.posts
-        else f"There are no posts about {target.target}."
-        for target in summary.targets
-        if target.target not in moved
-    ]
-
-
-def accounting(counts: Counts) -> str:
-    dropped = ", ".join(f"{count:,} {reason}" for reason, count in counts.dropped.items())
-    return f"Read {plural(counts.read, 'record')} and kept {counts.kept:,}." + (
-        f" Dropped: {dropped}." if dropped else ""
-    )
 
 
 def one_line(text: str) -> str:
     return " ".join(unescape(text).split())
 
 
-def _as_written(word: str, posts: str) -> str:
-    """Its commonest letter case, leaving aside the starts of sentences."""
-    spellings = Counter(re.findall(rf"(?i)(?<=[\w,] ){re.escape(word)}(?!\w)", posts))
-    return max([word, *spellings], key=spellings.__getitem__)
+def _level(level: Level, settings: LabelSettings) -> str:
+    dates = period(level.start, level.end, settings)
+    return f"{level.negative:.0%} negative and {level.positive:.0%} positive on {dates}"
+
+
+def _voices(subject: Story | Difference) -> list[str]:
+    """Tell a few accounts' posts from one text that many people shared, such as a petition."""
+    if subject.few_authors:
+        return ["mostly a few accounts"]
+    if subject.copies:
+        return [
+            f"mostly one text, shared by {plural(subject.authors, 'person', 'people')}"
+            if subject.authors
+            else "mostly one shared text"
+        ]
+    return []

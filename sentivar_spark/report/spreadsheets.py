@@ -66,14 +66,17 @@ def _rows(summary: Summary, links: Mapping[str, str | None]) -> Mapping[str, Seq
     return {
         "stories.csv": list(map(linked, summary.stories)),
         "variations.csv": list(map(_with_top_reason, summary.variations)),
-        "reasons.csv": [asdict(own) | linked(reason) for own in summary.variations for reason in own.reasons],
+        "reasons.csv": [
+            {name: getattr(own, name) for name in _VARIATION_KEYS} | linked(reason)
+            for own in summary.variations
+            for reason in own.reasons
+        ],
     }
 
 
 def _with_top_reason(variation: ExplainedVariation) -> Row:
-    if not variation.reasons:
+    if not (top := next((reason for reason in variation.reasons if reason.points > 0), None)):
         return asdict(variation)
-    top = variation.reasons[0]
     return asdict(variation) | {"top_reason": sentences.title(top), "top_reason_points": top.points}
 
 

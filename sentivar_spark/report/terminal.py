@@ -1,23 +1,24 @@
-"""The top findings, as plain lines."""
+"""The top findings, as plain lines for a terminal."""
 
 import textwrap
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from sentivar_spark.report import sentences
 from sentivar_spark.schema.reasons import Difference
 from sentivar_spark.schema.summary import ComparisonSummary, Counts, FacetSummary, RunSummary, Summary
+from sentivar_spark.schema.variations import ExplainedVariation
+from sentivar_spark.sentiment.training import Trained
+from sentivar_spark.text.printable import plural
 
-if TYPE_CHECKING:
-    from sentivar_spark.sentiment.training import Trained
-
-VARIATIONS, REASONS, DIFFERENCES, FACETS, WORDS, WIDTH = 6, 3, 10, 20, 6, 150
+# How many of each thing are printed. The report has the rest.
+STORIES, VARIATIONS, REASONS, DIFFERENCES, FACETS, WARNINGS = 8, 6, 3, 10, 20, 10
+WORDS, WIDTH = 6, 150  # The words of a topic, and the characters of a quote.
 
 
 def findings(summary: Summary) -> Iterator[str]:
     yield sentences.accounting(summary.counts)
     if isinstance(summary, RunSummary):
-        yield from _variations(summary)
+        yield from _run(summary)
     elif isinstance(summary, FacetSummary):
         yield from _facets(summary)
     elif isinstance(summary, ComparisonSummary):
@@ -25,32 +26,52 @@ def findings(summary: Summary) -> Iterator[str]:
     yield from sentences.failures(summary)
 
 
-def _variations(summary: RunSummary) -> Iterator[str]:
-    """The largest, but the new ones first."""
-    for variation in sorted(summary.variations, key=lambda variation: not variation.new)[:VARIATIONS]:
-        marks = [variation.variation, *sentences.alerts(variation, summary)]
-        yield ""
-        yield f"{sentences.headline(variation, summary.settings)} [{', '.join(marks)}]"
-        for reason in variation.reasons[:REASONS]:
-            yield from _reason_lines(reason, sentences.marks(reason, variation.sentiment))
-        for subject in variation.faded[:1]:
-            yield f"  Faded: {', '.join(subject.words[:WORDS])} ({subject.points:+.1f} points)"
-        if not variation.reasons and not variation.faded:
-            yield f"  {sentences.account(variation)[0]}"
+def scores(trained: Trained) -> Iterator[str]:
+    read = trained.posts + sum(trained.dropped.values())
+    yield sentences.accounting(Counts(read=read, kept=trained.posts, dropped=trained.dropped))
+    yield f"On {trained.held_out:,} held-out posts:"
+    for name, score in {"your model": trained.own, "the shipped model": trained.shipped}.items():
+        yield f"  {name:<18} accuracy {score.accuracy:.1%}, macro recall {score.macro_recall:.1%}"
+
+
+def _run(summary: RunSummary) -> Iterator[str]:
+    yield from (f"Warning: {warning}" for warning in summary.warnings[-WARNINGS:])
+    yield from _more(len(summary.warnings) - WARNINGS, "warning")
     yield ""
-    if (more := len(summary.variations) - VARIATIONS) > 0:
-        yield f"The report has {sentences.plural(more, 'more shift')}."
-    yield from sentences.quiet_targets(summary)
+    yield from (sentences.standing(target, summary) for target in summary.targets)
+    if summary.stories:
+        yield from ("", "The biggest stories:")
+    for story in sentences.top_stories(summary, STORIES):
+        yield f"  {story.target}: {story.name} [{story.story}]"
+        yield f"     {', '.join(sentences.story_facts(story, summary.settings))}"
+    yield from _more(len(summary.stories) - STORIES, "story", "stories")
+    new_first = sorted(summary.variations, key=lambda variation: not variation.new)
+    for variation in new_first[:VARIATIONS]:
+        yield from ("", *_variation(variation, summary))
+    yield ""
+    yield from _more(len(summary.variations) - VARIATIONS, "shift")
+
+
+def _variation(variation: ExplainedVariation, summary: RunSummary) -> Iterator[str]:
+    badges = [variation.variation, *sentences.alerts(variation, summary)]
+    yield f"{sentences.headline(variation, summary.settings)} [{', '.join(badges)}]"
+    yield from (f"  It coincides with a warning: {warning}" for warning in variation.warnings)
+    reasons = [reason for reason in variation.reasons if reason.points > 0]
+    for reason in reasons[:REASONS]:
+        yield from _reason(reason, sentences.marks(reason, variation.sentiment))
+    if not reasons:
+        yield f"  {''.join(sentences.account(variation))}"
+    for theme in variation.themes:
+        yield f"  Untested: {theme.name} ({plural(theme.posts, 'post')})"
+        yield _quote(theme.text)
 
 
 def _facets(summary: FacetSummary) -> Iterator[str]:
     for target in summary.targets:
         facets = [facet for facet in summary.facets if facet.target == target.target]
-        yield ""
-        yield f"{sentences.scope(target, summary.settings)}:"
+        yield from ("", f"{sentences.scope(target, summary.settings)}:")
         yield from (f"  {facet.name} ({sentences.tone(facet)})" for facet in facets[:FACETS])
-        if len(facets) > FACETS:
-            yield f"  The report has {sentences.plural(len(facets) - FACETS, 'more facet')}."
+        yield from _more(len(facets) - FACETS, "facet")
         if not facets:
             yield f"  {sentences.NO_FACETS}"
     yield ""
@@ -59,25 +80,25 @@ def _facets(summary: FacetSummary) -> Iterator[str]:
 def _differences(summary: ComparisonSummary) -> Iterator[str]:
     yield ""
     for reason in summary.reasons[:DIFFERENCES]:
-        yield from _reason_lines(reason, sentences.marks(reason))
+        yield from _reason(reason, sentences.marks(reason))
     if not summary.reasons:
         yield sentences.NO_DIFFERENCE
     if leads := sentences.leads(summary):
-        yield ""
-        yield sentences.LEADS
+        yield from ("", sentences.LEADS)
         yield from (f"  {', '.join(topic.words[:WORDS])}" for topic in leads)
     yield ""
 
 
-def scores(trained: "Trained") -> Iterator[str]:
-    read = trained.posts + sum(trained.dropped.values())
-    yield sentences.accounting(Counts(read=read, kept=trained.posts, dropped=trained.dropped))
-    yield f"On {trained.held_out:,} held-out posts:"
-    for name, score in {"your model": trained.own, "the shipped model": trained.shipped}.items():
-        yield f"  {name:<18} accuracy {score.accuracy:.1%}, macro recall {score.macro_recall:.1%}"
+def _reason(reason: Difference, marks: list[str]) -> Iterator[str]:
+    facts = [f"{sentences.signed(reason.points)} points", plural(reason.posts, "post"), *marks]
+    yield f"  {reason.reason}. {sentences.title(reason)} ({', '.join(facts)})"
+    yield _quote(reason.text)
 
 
-def _reason_lines(reason: Difference, marks: list[str]) -> Iterator[str]:
-    facts = [f"{reason.points:+.1f} points", sentences.plural(reason.posts, "post"), *marks]
-    yield f"  {reason.reason}. {', '.join(reason.words[:WORDS])} ({', '.join(facts)})"
-    yield f"     “{textwrap.shorten(sentences.one_line(reason.text), WIDTH, placeholder=' …')}”"
+def _quote(text: str) -> str:
+    return f"     “{textwrap.shorten(sentences.one_line(text), WIDTH, placeholder=' …')}”"
+
+
+def _more(count: int, noun: str, nouns: str = "") -> Iterator[str]:
+    if count > 0:
+        yield f"The report has {plural(count, f'more {noun}', nouns and f'more {nouns}')}."

@@ -9,6 +9,7 @@ from sentivar_spark.schema.facets import Facet
 from sentivar_spark.schema.reasons import Difference, Topic
 from sentivar_spark.schema.records import Record
 from sentivar_spark.schema.stories import Story
+from sentivar_spark.schema.tracking import FeedWarning, Level
 from sentivar_spark.schema.variations import ExplainedVariation
 from sentivar_spark.settings import CompareSettings, FacetSettings, PublishSettings, RunSettings
 
@@ -54,10 +55,22 @@ class Fits(Record, kw_only=True):
 
 
 class TargetTotal(Record, kw_only=True):
-    """A target's name and the number of its posts."""
+    """A target's posts as a whole. Only `sentivar run` gives the fields from `first` on."""
 
     target: str
     posts: int
+    negative: float | None = None
+    """The share of all its posts that are negative. The three shares are null if it has no posts."""
+    neutral: float | None = None
+    positive: float | None = None
+    first: Level | None = None
+    """Its shares at the start."""
+    last: Level | None = None
+    """Its shares at the end."""
+    buckets: int = 0
+    """The number of buckets in which it has posts."""
+    untested: int = 0
+    """The number of those that couldn't be tested for a shift."""
 
 
 class LastBucket(Record, kw_only=True):
@@ -108,6 +121,12 @@ class TargetSummary(Summary, kw_only=True):
 
 class RunSummary(TargetSummary, kw_only=True, tag="run"):
     settings: RunSettings
+    warnings: list[str] = []
+    """A sentence for each of the `faults`."""
+    faults: list[FeedWarning] = []
+    """The signs that posts were lost or added by the way they were collected, in order of time."""
+    watched_since: datetime | None = None
+    """When the first run in this folder was made. It tells a feed that has stopped from an archive."""
     stories: list[Story] = []
     """The stories, the most important first."""
     variations: list[ExplainedVariation]

@@ -51,6 +51,10 @@ TALLIES = pa.schema(
         ("records", pa.int64()),  # The input records that they stand for.
         ("newest", TIME),
         ("digest", pa.int64()),  # A hash that changes if any of the bucket's posts does.
+        ("busiest", pa.string()),  # This and the rest are fields of `tracking.floods.BucketAuthors`.
+        ("most_posts", pa.int64()),
+        ("heavy_authors", pa.list_(pa.string())),
+        ("heavy_posts", pa.list_(pa.int64())),
     ]
 )
 

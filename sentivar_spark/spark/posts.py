@@ -1,7 +1,8 @@
 """The transforms on DataFrames of posts: finding mentions, labelling, and dropping duplicates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -10,8 +11,10 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StringType, StructField, StructType
 
 from sentivar_spark.schema.posts import PostColumns
+from sentivar_spark.schema.tracking import FeedWarning
 from sentivar_spark.schema.windows import Clock
 from sentivar_spark.sentiment.labeller import Labeller
+from sentivar_spark.spark.series import bucket_start
 from sentivar_spark.text.mentions import find_mentions
 from sentivar_spark.text.normalise import normalise
 from sentivar_spark.text.targets import Target
@@ -66,19 +69,46 @@ def with_keys(posts: DataFrame, *tie_breakers: str) -> DataFrame:
     return posts.withColumn("copy", copy).withColumn("key", key)
 
 
-def sift(records: DataFrame, columns: PostColumns, clock: Clock, since: date | None, until: date | None) -> DataFrame:
-    """Give labelled records their `key` and `time`, and mark as `dropped` those out of range and the duplicates."""
+class Sieve(NamedTuple):
+    """Which posts are left out for their date or their author."""
+
+    clock: Clock
+    since: date | None = None
+    until: date | None = None
+    excluded_authors: tuple[str, ...] = ()
+    floods: tuple[FeedWarning, ...] = ()
+
+
+def sift(records: DataFrame, columns: PostColumns, sieve: Sieve) -> DataFrame:
+    """Give labelled records their `key` and `time`, and mark duplicates and what the sieve holds as `dropped`."""
+    author, seconds = F.col("author"), F.col("seconds")
     dropped = (
         F.when(F.col("target").isNull(), F.col("dropped"))
-        .when(~_in_range(clock, since, until), "out_of_range")
-        .when(is_duplicate(F.col("copy"), F.col("id"), F.col("author"), F.col("seconds")), "duplicate")
-        .otherwise(F.col("dropped"))
+        .when(~_in_range(sieve.clock, sieve.since, sieve.until), "out_of_range")
+        .when(is_duplicate(F.col("copy"), F.col("id"), author, seconds), "duplicate")
+        .when(is_by(author, sieve.excluded_authors), "excluded_author")
+        .when(F.col("dropped").isNotNull(), F.col("dropped"))
+        .when(is_flood(author, F.timestamp_seconds(seconds), sieve.floods, sieve.clock), "flood")
     )
     return (
         with_keys(records, "file", "position")
-        .withColumns({"dropped": dropped, "time": F.timestamp_seconds("seconds")})
+        .withColumns({"dropped": dropped, "time": F.timestamp_seconds(seconds)})
         .select(*columns.posts.names, "dropped", "records")
     )
+
+
+def is_by(author: Column, names: Iterable[str]) -> Column:
+    """Return whether each author is one of these, whatever the letter case and with or without an @."""
+    plain = [name.strip().lower().removeprefix("@") for name in names]
+    return F.coalesce(F.regexp_replace(F.lower(author), "^@", "").isin(plain), F.lit(False)) if plain else F.lit(False)
+
+
+def is_flood(author: Column, time: Column, floods: Sequence[FeedWarning], clock: Clock) -> Column:
+    """Return whether each post is by the author of one of the floods, in that flood's target and bucket."""
+    if not floods:
+        return F.lit(False)
+    known = [f"{flood.target}\n{flood.start.timestamp():.0f}\n{flood.author}" for flood in floods]
+    return F.concat_ws("\n", "target", F.unix_seconds(bucket_start(time, clock)), author).isin(known)
 
 
 def _in_range(clock: Clock, since: date | None, until: date | None) -> Column:

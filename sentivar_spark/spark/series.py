@@ -4,7 +4,9 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from sentivar_spark.schema.records import SENTIMENTS
+from sentivar_spark.schema.tables import SERIES, TALLIES
 from sentivar_spark.schema.windows import FIRST_MONDAY, Clock
+from sentivar_spark.tracking import floods
 
 
 def bucket_start(time: Column, clock: Clock, later: int = 0) -> Column:
@@ -19,30 +21,47 @@ def bucket_start(time: Column, clock: Clock, later: int = 0) -> Column:
 
 def sentiment_shares(posts: DataFrame, clock: Clock) -> DataFrame:
     """Return the `series` table of posts that have a `target`, a `time` and a `sentiment`."""
-    return _shares(posts, clock, [], {}).drop("total")
+    counts = posts.groupBy("target", bucket_start(F.col("time"), clock).alias("bucket")).agg(*_counts())
+    return _by_sentiment(counts, clock).select(*SERIES.names)
 
 
 def tally(sifted: DataFrame, clock: Clock) -> DataFrame:
     """Return `tables.TALLIES`: the series of the kept records and of each kind of dropped ones, made in one pass."""
-    more = {"records": F.sum("records"), "newest": F.max("time"), "digest": F.bit_xor("key")}
-    return _shares(sifted, clock, ["dropped"], more)
-
-
-def _shares(posts: DataFrame, clock: Clock, by: list[str], more: dict[str, Column]) -> DataFrame:
-    counts = posts.groupBy("target", bucket_start(F.col("time"), clock).alias("bucket"), *by).agg(
-        F.count("*").alias("total"),
-        *(F.count_if(F.col("sentiment") == name).alias(name) for name in SENTIMENTS),
-        *(column.alias(name) for name, column in more.items()),
+    keys = "target", "bucket", "dropped"
+    by_author = (
+        sifted.withColumn("bucket", bucket_start(F.col("time"), clock))
+        .groupBy(*keys, "author")
+        .agg(
+            *_counts(),
+            F.sum("records").alias("records"),
+            F.max("time").alias("newest"),
+            F.bit_xor("key").alias("digest"),
+        )
     )
+    author = F.when(F.col("author").isNotNull(), F.struct("total", "author"))
+    by_bucket = by_author.groupBy(*keys).agg(
+        *(F.sum(name).alias(name) for name in ("total", *SENTIMENTS, "records")),
+        F.max("newest").alias("newest"),
+        F.bit_xor("digest").alias("digest"),
+        F.max(author).alias("top"),
+        F.sort_array(F.collect_list(F.when(F.col("total") >= floods.FEWEST_POSTS, author)), asc=False).alias("heavy"),
+    )
+    authors = {
+        "busiest": F.col("top.author"),
+        "most_posts": F.coalesce("top.total", F.lit(0)),
+        "heavy_authors": F.col("heavy.author"),
+        "heavy_posts": F.col("heavy.total"),
+    }
+    return _by_sentiment(by_bucket, clock).withColumns(authors).select(*TALLIES.names)
+
+
+def _counts() -> list[Column]:
+    return [F.count("*").alias("total"), *(F.count_if(F.col("sentiment") == name).alias(name) for name in SENTIMENTS)]
+
+
+def _by_sentiment(counts: DataFrame, clock: Clock) -> DataFrame:
+    """Turn each bucket's counts into a row for each sentiment, with its `posts`, its `share` and the bucket's `end`."""
     by_sentiment = F.create_map(*(part for name in SENTIMENTS for part in (F.lit(name), F.col(name))))
-    return counts.select("*", F.explode(by_sentiment).alias("sentiment", "posts")).select(
-        "target",
-        "bucket",
-        bucket_start(F.col("bucket"), clock, later=1).alias("end"),
-        "sentiment",
-        "posts",
-        (F.col("posts") / F.col("total")).alias("share"),
-        "total",
-        *by,
-        *more,
+    return counts.select("*", F.explode(by_sentiment).alias("sentiment", "posts")).withColumns(
+        {"share": F.col("posts") / F.col("total"), "end": bucket_start(F.col("bucket"), clock, later=1)}
     )

@@ -93,7 +93,9 @@ def link(sightings: dict[int, Sighting], traces: Sequence[Trace], calendar: Cale
         likeness = [linker.likeness(draft, number) for draft in recent]
         overlaps = [linker.overlap(draft, number) for draft in recent]
         best = recent[int(np.argmax(likeness))] if max(likeness, default=0) >= 1 else None
-        if sighting.role != "burst" and (sum(overlaps) >= TUNING.covered or (best and sighting.role == "faded")):
+        if sighting.role != "burst" and (
+            sum(overlaps) >= TUNING.covered or (best and (sighting.role == "faded" or not sighting.variation))
+        ):
             (best or recent[int(np.argmax(overlaps))]).echoes.append(number)
             continue
         if not best:
@@ -212,7 +214,7 @@ class _Linker:
             max(draft.words, key=draft.words.__getitem__, default=0),
         )
         usual_share = min(self.sightings[other].subject.profile.usual_shares.get(lead, 1) for other in draft.sightings)
-        return lead in weights and weights[lead] >= 0.7 * max(weights.values()) and usual_share < TUNING.news_word
+        return lead in weights and weights[lead] >= 0.9 * max(weights.values()) and usual_share < TUNING.news_word
 
     def outline(self, draft: _Draft) -> Outline:
         main, opener = self._main(draft.sightings), self.sightings[draft.sightings[0]]
@@ -222,6 +224,13 @@ class _Linker:
         usual_share = self._share(main, earlier or range(last + 1, min(last + self.pause, len(self.calendar.starts))))
         peak_share = max(self._share(main, range(bucket, bucket + 1)) for bucket in range(first, last + 1))
         shares = usual_share, max(2 * usual_share, TUNING.tail * peak_share)
+        if not any(self.sightings[number].variation for number in draft.sightings):  # A run may start before its story.
+            raised = [
+                at
+                for at in range(first, last + 1)
+                if self._share(main, range(at, at + 1)) >= min(shares[1], peak_share)
+            ]
+            first, last = raised[0], raised[-1]
         life = range(self._extend(main, first, -1, *shares), self._extend(main, last, 1, *shares) + 1)
         subjects = [self.sightings[number].subject for number in main]
         return Outline(

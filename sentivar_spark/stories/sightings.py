@@ -79,7 +79,7 @@ class Stretch(NamedTuple):
         return windows
 
     def find(self, sample: pd.DataFrame, seed: int) -> Found:
-        """Search each of its buckets, and then each half of it as a whole if posts are too few for one bucket to tell."""
+        """Search each of its buckets, and then each half of it as a whole if its posts are few."""
         search = _BurstSearch(self, sample.sort_values(["bucket", "key"], ignore_index=True), seed)
         sightings: list[Sighting] = []
         for half in np.array_split(self.own, [TUNING.stretch // 2]):
@@ -106,7 +106,7 @@ class _BurstSearch:
         )  # About each post's place in its bucket.
 
     def find(self, run: range, known: list[Sighting]) -> list[Sighting]:
-        """Fit a run of buckets if its posts, or a word that no `known` sighting has, rose far above the buckets before."""
+        """Fit a run of buckets if its volume, or a word that no `known` sighting has, rose far above the usual."""
         earlier = self.stretch.background_of(run.start)
         background = np.flatnonzero(
             self._within(earlier) & (self.places < _background_sample(run.start - self.buckets))

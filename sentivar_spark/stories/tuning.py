@@ -182,7 +182,7 @@ class Tuning:
     """The buckets before a story's start against which its effect on sentiment is measured."""
 
     # Reasons.
-    smallest_reason: float = 0.03
+    smallest_reason: float = 0.05
     """The share of a shift that a reason must account for."""
     confirming: float = 0.33
     """The share of a doubtful shift that many people's new talk must account for, for it to be reported."""

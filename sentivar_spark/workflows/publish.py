@@ -8,8 +8,9 @@ from sentivar_spark.errors import without_secrets
 from sentivar_spark.report import spreadsheets
 from sentivar_spark.report.alerts import with_alerts
 from sentivar_spark.report.page import render
+from sentivar_spark.report.warnings import with_warnings
 from sentivar_spark.schema.records import to_json
-from sentivar_spark.schema.summary import Summary
+from sentivar_spark.schema.summary import RunSummary, Summary
 from sentivar_spark.store import names
 from sentivar_spark.store.runs import REPORT_MARK, Output, Run
 
@@ -27,6 +28,8 @@ def publish(run: Run, summary: Summary, previous: Summary | None) -> Summary:
     settings = {name: _without_secrets(value) for name, value in asdict(summary.settings).items()}
     summary = with_alerts(replace(summary, settings=replace(summary.settings, **settings)), previous)
     tables = {name: run.table(name) for name in _SHOWN_TABLES if name in summary.tables}
+    if isinstance(summary, RunSummary):
+        summary = with_warnings(summary, tables["series"], previous)
     links = dict(zip(tables["quotes"]["text"].to_pylist(), tables["quotes"]["link"].to_pylist(), strict=True))
     files = {
         names.REPORT: render(summary, tables).encode(),

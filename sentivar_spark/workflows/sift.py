@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import cached_property, reduce
-from operator import xor
+from itertools import groupby
+from operator import attrgetter, xor
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,13 +15,15 @@ from sentivar_spark.schema import tables
 from sentivar_spark.schema.posts import REJECTS, PostColumns
 from sentivar_spark.schema.records import SENTIMENTS
 from sentivar_spark.schema.summary import Counts, LastBucket, TargetTotal
+from sentivar_spark.schema.tracking import FeedWarning
 from sentivar_spark.schema.windows import Clock
-from sentivar_spark.settings import LabelSettings, PublishSettings
+from sentivar_spark.settings import LabelSettings, PublishSettings, RunSettings
 from sentivar_spark.spark import frames
-from sentivar_spark.spark.posts import sift
+from sentivar_spark.spark.posts import Sieve, sift
 from sentivar_spark.spark.series import tally
 from sentivar_spark.store.storage import File, Location
 from sentivar_spark.text.targets import Target
+from sentivar_spark.tracking.floods import BucketAuthors, find_floods
 
 LULL = 0.05  # The part of a bucket, at its end, that may have no post though the bucket is finished.
 
@@ -30,6 +33,8 @@ class Tallies:
     """The counts of all records by target, bucket, sentiment and reason for being dropped: `tables.TALLIES`."""
 
     table: pa.Table
+    floods: tuple[FeedWarning, ...] = ()
+    """The floods whose posts were dropped."""
 
     @cached_property
     def kept(self) -> pa.Table:
@@ -68,11 +73,33 @@ class Tallies:
         return Counts(read=read, kept=kept, dropped=dict(commonest_first))
 
     def totals(self, targets: tuple[Target, ...]) -> list[TargetTotal]:
-        """Return each target's number of posts."""
-        posts: Counter[str] = Counter()
-        for row in _one_row_a_bucket(self.kept).select(["target", "total"]).to_pylist():
-            posts[row["target"]] += row["total"]
-        return [TargetTotal(target=target.name, posts=posts[target.name]) for target in targets]
+        """Return each target's number of posts, and their shares."""
+        posts: Counter[tuple[str, str | None]] = Counter()
+        for row in self.kept.select(["target", "sentiment", "posts", "total"]).to_pylist():
+            posts[row["target"], row["sentiment"]] += row["posts"]
+            posts[row["target"], None] += row["total"] if row["sentiment"] == SENTIMENTS[0] else 0
+        totals = []
+        for name in (target.name for target in targets):
+            total = posts[name, None]
+            negative, neutral, positive = (
+                posts[name, sentiment] / total if total else None for sentiment in SENTIMENTS
+            )
+            totals.append(TargetTotal(target=name, posts=total, negative=negative, neutral=neutral, positive=positive))
+        return totals
+
+    def records_by_bucket(self) -> dict[datetime, int]:
+        """Return the number of records of each bucket that mention a target, whether they were kept or not."""
+        in_range = _one_row_a_bucket(self.table).filter(
+            pc.field("dropped").is_null() | (pc.field("dropped") != "out_of_range")
+        )
+        sums = in_range.group_by("bucket").aggregate([("records", "sum")]).drop_null()
+        return dict(zip(sums["bucket"].to_pylist(), sums["records_sum"].to_pylist(), strict=True))
+
+    def find_floods(self) -> tuple[FeedWarning, ...]:
+        """Return the floods among the posts that were kept."""
+        rows = _one_row_a_bucket(self.kept).filter(pc.field("bucket").is_valid()).select(BucketAuthors._fields)
+        by_target = groupby((BucketAuthors(**row) for row in rows.to_pylist()), attrgetter("target"))
+        return tuple(flood for _, buckets in by_target for flood in find_floods(list(buckets)))
 
     def last_bucket(self, clock: Clock, until: date | None) -> LastBucket | None:
         begun = self.table.filter(pc.field("bucket") <= datetime.now(UTC))
@@ -93,11 +120,16 @@ def sift_shards(
     rejects: Location,
     gauges: Location,
 ) -> Tallies:
-    """Write the tables `posts` and `rejects` into these folders and tally every record, all in one Spark job."""
+    """Write the tables `posts` and `rejects` into these folders and tally every record, all in one Spark job.
+
+    A flood shows only in the tallies. It is rare, so the job is simply run again without it.
+    """
     columns = PostColumns(settings.carry)
-    clock, since, until = Clock(timezone=settings.timezone), None, None
+    sieve = Sieve(Clock(timezone=settings.timezone))
     if isinstance(settings, LabelSettings):
-        clock, since, until = Clock(settings.bucket, settings.timezone), settings.since, settings.until
+        sieve = Sieve(
+            Clock(settings.bucket, settings.timezone), settings.since, settings.until, settings.exclude_author
+        )
 
     def kept(records: pa.RecordBatch) -> pa.RecordBatch:
         names = columns.posts.names
@@ -108,9 +140,18 @@ def sift_shards(
         frames.Sink(rejects, REJECTS, _rejects),
     ]
     records = frames.load(spark, shards, Location.read_parquet, columns.labelled)
-    passed = ["target", "time", "sentiment", "dropped", "records", "key"]
-    sifted = frames.tee(sift(records, columns, clock, since, until), sinks, passed, gauges)
-    return Tallies(frames.collect(tally(sifted, clock), tables.TALLIES))
+    passed = ["target", "time", "sentiment", "author", "dropped", "records", "key"]
+
+    def sift_by(sieve: Sieve) -> Tallies:
+        sifted = frames.tee(sift(records, columns, sieve), sinks, passed, gauges)
+        return Tallies(frames.collect(tally(sifted, sieve.clock), tables.TALLIES), sieve.floods)
+
+    tallies = sift_by(sieve)
+    if isinstance(settings, RunSettings) and settings.spam == "drop" and (floods := tallies.find_floods()):
+        for folder in (posts, rejects, gauges):
+            folder.remove_folder()
+        return sift_by(sieve._replace(floods=floods))
+    return tallies
 
 
 def _rejects(records: pa.RecordBatch) -> pa.RecordBatch:

@@ -7,7 +7,7 @@ from sentivar_spark.schema.summary import Counts
 from sentivar_spark.schema.tables import TALLIES
 from sentivar_spark.schema.windows import Clock
 from sentivar_spark.spark.frames import collect
-from sentivar_spark.spark.posts import sift
+from sentivar_spark.spark.posts import Sieve, sift
 from sentivar_spark.spark.series import tally
 from sentivar_spark.workflows.sift import Tallies
 
@@ -18,7 +18,7 @@ def sifted(spark, rows, since=None, until=None, timezone="UTC"):
     records = spark.createDataFrame(rows, COLUMNS).selectExpr(
         "*", "'a.csv' file", "cast(null as string) dropped", "'neutral' sentiment", "'' tokens", "'' link"
     )
-    return sift(records, PostColumns(), Clock("day", timezone), since, until)
+    return sift(records, PostColumns(), Sieve(Clock("day", timezone), since, until))
 
 
 def test_what_is_a_duplicate(spark):

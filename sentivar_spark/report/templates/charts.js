@@ -23,9 +23,10 @@ const lines = (points, value) =>
     }),
   );
 
-const band = ({ start, end }, fillcolor) => ({
+// A lasting shift is paler, so that a spike on top of it shows.
+const band = ({ start, end, kind = "spike" }, fillcolor) => ({
   type: "rect", x0: start, x1: end, yref: "paper", y0: 0, y1: 1,
-  fillcolor, opacity: 0.2, line: { width: 0 }, layer: "below",
+  fillcolor, opacity: kind === "spike" ? 0.2 : 0.08, line: { width: 0 }, layer: "below",
 });
 
 const axis = (text, more) => ({ title: { text, font: { size: 12 } }, fixedrange: true, automargin: true, ...more });
@@ -50,7 +51,7 @@ const CHARTS = {
     },
   ],
   timeline: ({ points, spans }) => [
-    [trace(points, total, { name: "posts", type: "bar", marker: { color: colour(spans[0].sentiment) } })],
+    [trace(points, total, { name: "posts", type: "bar", marker: { color: colour(spans[0]?.sentiment ?? "neutral") } })],
     { yaxis: axis("posts"), margin: { l: 40, r: 8, t: 4, b: 40 } },
   ],
   dynamics: ({ points }) => [

@@ -27,7 +27,8 @@ unpack(document.getElementById("packed").textContent).then(packed => {
     element.on("plotly_clickannotation", ({ index }) => choose(chart.spans[index]));
     element.on("plotly_click", ({ points: [{ pointIndex }] }) => {
       const [time] = chart.points[pointIndex];
-      choose(chart.spans.find(({ start, end }) => start <= time && time < end));
+      const spans = chart.spans.filter(({ start, end }) => start <= time && time < end);
+      choose(spans.find(({ kind }) => kind === "spike") ?? spans[0]);
     });
   }
 
@@ -47,7 +48,7 @@ unpack(document.getElementById("packed").textContent).then(packed => {
   function showChosen() {
     const chosen = document.getElementById(location.hash.slice(1));
     if (!(chosen instanceof HTMLDetailsElement)) return;
-    chosen.open = true;
+    for (let open = chosen; open; open = open.parentElement.closest("details")) open.open = true;
     fill(chosen);
     chosen.scrollIntoView();
   }
