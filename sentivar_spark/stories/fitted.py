@@ -30,6 +30,11 @@ class Profile(NamedTuple):
     has_substance: bool = True
     """Whether it is more than a tag or an everyday word that people add to what they would have said anyway."""
 
+    @property
+    def has_new_word(self) -> bool:
+        """Whether its strongest word was hardly used in the background."""
+        return next(iter(self.usual_shares.values()), 1) < TUNING.everyday_word
+
     @classmethod
     def merge(cls, profiles: Sequence["Profile"]) -> "Profile":
         """Join the profiles of one story. A later background holds the story itself, so the lowest share counts."""
@@ -75,7 +80,7 @@ def profile_of(evidence: Evidence, members: np.ndarray, angle_shares: np.ndarray
             )
         ),
         [evidence.stems[words].tolist() for words in angles if len(words)],
-        has_substance=len(risen) > 0 and _has_substance(evidence, weights, risen, strengths[risen], ~is_tag),
+        has_substance=len(risen) > 0 and _has_substance(evidence, weights, risen, ~is_tag),
     )
 
 
@@ -106,19 +111,21 @@ def topics_of(
     ]
 
 
-def _has_substance(
-    evidence: Evidence, texts: np.ndarray, words: np.ndarray, strengths: np.ndarray, is_plain: np.ndarray
-) -> bool:
-    """Return whether some weighted texts share plain words beside their first. In a few texts, a new word is enough.
+def _has_substance(evidence: Evidence, texts: np.ndarray, words: np.ndarray, is_plain: np.ndarray) -> bool:
+    """Return whether some weighted texts have more in common than their first word, or its two halves if it is a name.
 
-    `words` are their risen words, strongest first.
+    `words` are their risen words, strongest first. In a few texts a word that is new is enough.
     """
-    if is_plain[0] and evidence.usual_shares[words[0]] < TUNING.everyday_word and texts.sum() < TUNING.neighbours:
+    if is_plain[0] and evidence.usual_shares[words[0]] < TUNING.everyday_word and texts.sum() < TUNING.few_texts:
         return True
-    is_plain[:2] &= strengths[:2] < 0.8 * strengths[0]  # The second may be the other half of a name.
-    others = words[is_plain]
-    shares = np.maximum(texts @ evidence.words[:, others] - 2, 0) / texts.sum()  # Any two texts may share a word.
-    return bool(np.sort(distinctiveness(shares, evidence.usual_shares[others]))[-3:].sum() >= TUNING.substance)
+    rows = np.flatnonzero(texts)
+    has_word, weights = evidence.words[rows][:, words].toarray() > 0, texts[rows] / texts.sum()
+    with_first = weights @ (has_word & has_word[:, :1])
+    if with_first[0] < TUNING.dominant_word:
+        return True
+    is_other = is_plain.copy()
+    is_other[:2] &= with_first[:2] < 0.8 * np.maximum(with_first[0], weights @ has_word[:, :2])
+    return bool(weights @ has_word[:, np.flatnonzero(is_other)[:3]].any(axis=1) >= TUNING.substance)
 
 
 def _strongest(weights: np.ndarray, count: int) -> np.ndarray:

@@ -93,8 +93,9 @@ def link(sightings: dict[int, Sighting], traces: Sequence[Trace], calendar: Cale
         likeness = [linker.likeness(draft, number) for draft in recent]
         overlaps = [linker.overlap(draft, number) for draft in recent]
         best = recent[int(np.argmax(likeness))] if max(likeness, default=0) >= 1 else None
+        is_brief = sighting.role == "rose" and len(sighting.buckets) <= TUNING.brief_variation
         if sighting.role != "burst" and (
-            sum(overlaps) >= TUNING.covered or (best and (sighting.role == "faded" or not sighting.variation))
+            sum(overlaps) >= TUNING.covered or (best and not is_brief)
         ):
             (best or recent[int(np.argmax(overlaps))]).echoes.append(number)
             continue

@@ -45,6 +45,8 @@ class Contrast(NamedTuple):
     foreground: np.ndarray
     background: np.ndarray
     by_author: np.ndarray | None = None
+    is_brief: bool = True
+    """Whether the foreground is short enough that all that is new in it may have one cause."""
 
     @classmethod
     def of(cls, foreground: pd.DataFrame, background: pd.DataFrame) -> "Contrast":
@@ -83,7 +85,7 @@ class TestedSearch(Search, frozen=True):
     def find(self, contrast: Contrast, seed: int, sweeps: int) -> SubjectFit:
         evidence = contrast.evidence()
         return (
-            fit_subjects(evidence, contrast.written, Sampling(seed, sweeps), Effort(TUNING.wide))
+            fit_subjects(evidence, contrast.written, Sampling(seed, sweeps), Effort(TUNING.wide if contrast.is_brief else TUNING.narrow))
             if evidence
             else NOTHING
         )

@@ -54,10 +54,17 @@ class Tuning:
     """A bucket with this many times the usual number of posts is fitted even if no word has risen."""
     thin_run: int = 3_000
     """Half a stretch is also searched as a whole if it has at most this many posts."""
+    dominant_word: float = 0.55
+    """A subject rests on its first word if this share of its texts have it. It must then show substance."""
+    substance: float = 0.4
+    """The share of such a subject's texts that must have one of its next three plain words. With less, a trending tag
+    or a change in how posts are collected makes a story."""
     everyday_word: float = 0.003
-    """A word in this share of the background's texts can't make a story alone, and nor can a tag."""
-    substance: float = 0.8
-    """What the next three plain words of such a subject must weigh together. With less, trending tags are stories."""
+    """A plain word that under this share of the background's texts have is new, and can be a subject by itself."""
+    few_texts: int = 40
+    """In a burst, that holds only for a subject of fewer texts than this."""
+    brief_variation: int = 3
+    """A variation of more buckets holds many events, so its subjects get the narrow reach, and extend no story."""
 
     # Candidates.
     topics: int = 20
@@ -160,7 +167,7 @@ class Tuning:
     """The cosine between the posts that a subject and a story pick, below which they are never one story."""
     same_story: float = 0.4
     """The cosine between their words at which they are then one story. A lower one makes broader stories."""
-    same_story_resumed: float = 0.6
+    same_story_resumed: float = 0.7
     """The cosine between their words that is needed after a pause. A lower one joins different news of one person."""
     same_story_by_words: float = 0.55
     """The cosine between their words at which they are one story, if they run at once, whatever their posts."""
