@@ -1,243 +1,217 @@
 """Naming a subject with a phrase from its own posts.
 
-Every run of words within a clause of the most relevant posts is a possible name. The best has the words that most of
-the posts share and other talk lacks, has few words that are true of only one post, and starts and ends where a phrase
-can. There is no parser, so function words and punctuation stand in for the edges of phrases.
+Every run of words in the most relevant posts is a possible name. The best is a whole clause or noun phrase, has the
+words that most of the posts share and other talk lacks, and has few words that are true of only a few posts. Where no
+one phrase has the main words, a short noun phrase may be put before another, as in "Harbour bridge: tolls will double".
 """
 
-import heapq
-import math
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from sentivar_spark.stories.tuning import TUNING
-from sentivar_spark.text.english import is_common_word
-from sentivar_spark.text.entities import unescape
-from sentivar_spark.text.tokens import split, tokenise
-from sentivar_spark.text.vectors import text_vectors
-
-_NOISE = re.compile(
-    r"^RT @\w+:|https?://\S*|\bwww\.\S+|\bpic\.twitter\.com\S*|^(?:\s*\.?@\w+:?)+|\b(?:BREAKING(?: NEWS)?|JUST IN)\b|\s[-–—|]\s"
-)
-_CUT_OFF = re.compile(r"\S*(?:…|\.\.\.)")
-# A word with the marks that may lie inside it, such as $AAPL, 4-for-1, U.S., £13.4bn, 20% or Apple's.
-_WORD = r"(?:[A-Z]\.){2,}|[A-Z]+\.[A-Z]\b|[#@$£€]?\w+(?:(?:[-'’&/]|(?<=\d)[.,:](?=\d))\w+)*[%+]?"
-_PIECE = re.compile(rf"({_WORD})|(&)(?= )|[^\w \"'“”‘’]|$")
-_FINALISTS, _MEANING_WEIGHT = 40, 1.0
-_LONGEST = 10  # The most words in a name.
+from sentivar_spark.text.grammar import CLAUSE, COMMAND, FRAGMENT, LONGEST_SPAN, NOUN_PHRASE, read
+from sentivar_spark.text.lettering import in_sentence_case
+from sentivar_spark.text.passages import CUT_OFF, Passage, is_tag, joined
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+@dataclass(frozen=True)
+class NamingWeights:
+    """What a name gains and loses by each of its traits. The name with the highest sum is chosen."""
+
+    leading_words: int = 10
+    """The strongest words of a subject, which a name gains by having. With more, the strongest count for less."""
+    tag_or_figure: float = 0.3
+    """What a tag or a figure with a decimal point counts for among them. They tell a stranger less than plain words."""
+    coverage: float = 2.2
+    """The gain from having all the leading words. With more, names are longer and less grammatical."""
+    lead: float = 1.0
+    """The further gain from the strongest word, and from any that is nearly as strong."""
+    grammar: float = 0.45
+    """The weight of the log probability that it can stand alone. With more, names are safer and tell less."""
+    clause: float = 0.35
+    """The gain from being a clause, which says what happened. With more, names take sides on broad subjects."""
+    command: float = 0.1
+    """The gain from being a command, as petitions and slogans are. With more, a verb may lose its subject."""
+    opening: float = 0.15
+    """The gain from opening a sentence, which is where the main claim usually is."""
+    closing: float = 0.1
+    """The gain from closing one, so that nothing that qualifies it is lost."""
+    split: float = 0.5
+    """The cost of starting or ending between two words that all the texts have together, such as those of a name."""
+    untrue: float = 0.17
+    """The cost of a word that no other text has. With more, names are truer of all the posts and vaguer."""
+    true_share: float = 0.3
+    """The share of the texts at which a word is free of that cost."""
+    word: float = 0.015
+    """The cost of any word, which leaves out those that add nothing."""
+    pronoun: float = 0.3
+    """The cost of a word that needs a context. It is doubled for the first word."""
+    clutter: float = 0.15
+    """The cost of a comma, a tag or a repeated word. With more, plain words are chosen even if they are weaker."""
+    short: tuple[float, ...] = (0.9, 0.45, 0.15)
+    """The costs of having only one, two and three words, which seldom tell a stranger enough."""
+    doubt: float = 0.6
+    """The cost of coming from a question, or from after a denial or a condition, where the post may not claim it."""
+    join: float = 0.55
+    """The cost of being two phrases. With less, more names have all the main words and fewer read as a sentence."""
 
 
-_ARTICLES = _words("a an the this that these those its their his her all any some another more most")
-_JOINERS = _words(
-    "and & or but so if as than then because while when that which who after before since until says said"
+WEIGHTS = NamingWeights()
+_FINALISTS = 150  # The best phrases of each kind that are tried in pairs.
+_LONGEST_LABEL = 3  # The most words before a colon.
+_PRONOUNS = frozenset(
+    "i i'm i've i'll i'd me my we we're we've we'll our you you're you've your he he's him his she she's her it it's "
+    "they they're they've them their this that's there's here's these those here what which please".split()
 )
-_PREPOSITIONS = _words(
-    "of to in on at for with from by about into over under against during without via amid per across vs"
-)
-_AUXILIARIES = _words(
-    "is are was were be been being am has have had do does did will would can could should may might must"
-)
-_NEGATIONS = _words("not no never cannot can't don't doesn't didn't won't isn't aren't wasn't shouldn't hasn't haven't")
-_ADVERBS = _words("just now also still very really even only again here there today tonight yesterday please")
-_PRONOUNS = _words(
-    "i i'm i've i'll i'd me my we we're we've us our you you're you've your he he's him she she's it it's they they're "
-    "them that's there's what how why"
-)
-_POSSESSIVES = _words("my our your")
-_LINKS = _JOINERS | _PREPOSITIONS
-_OPENERS = _ARTICLES | _JOINERS | _PRONOUNS
-_FUNCTION_WORDS = _ARTICLES | _JOINERS | _PREPOSITIONS | _AUXILIARIES | _NEGATIONS | _ADVERBS | _PRONOUNS
+_ARTICLES = frozenset({"a", "an", "the"})
+_DOUBTS = frozenset({"no", "not", "never", "cannot", "nobody", "if", "whether", "unless", "denies", "denied"})
 
 
 class Support(NamedTuple):
-    """What a subject's posts say for one word."""
+    """What a subject's posts say for one word, as it was written."""
 
     share: float
-    """The share of the other posts that have it."""
-    telling: float
-    """How well it sets the subject apart, from 0 for a word that is as common elsewhere to 1."""
+    """The share of the other texts that have it. It is 1 for a stop word or the target's name."""
+    leading: tuple[int, ...] = ()
+    """Which of the subject's leading words it is, or has as its parts."""
 
 
-class Clause(NamedTuple):
-    """A run of words with no punctuation in it."""
+class _Phrases(NamedTuple):
+    """Runs of words that may be names. The words of all the passages are numbered in one sequence."""
 
-    words: list[str]
-    keys: list[str]
-    """The words in lower case."""
-    starts_sentence: bool
-    ending: str
-    """The mark that ends it, which is `…` if the post was cut off there."""
-    is_headline: bool
-    """Whether most of its words have a capital."""
-
-
-def clauses_of(text: str) -> list[Clause]:
-    """Split a post at every mark of punctuation, emoji, link and line break."""
-    clauses, words, starts_sentence = [], [], True
-    for piece in _PIECE.finditer(_CUT_OFF.sub("…", _NOISE.sub("\n", unescape(text)))):
-        if word := piece[1] or piece[2]:
-            words.append(word)
-        elif words:
-            keys = [word.lower().replace("’", "'") for word in words]
-            plain = [
-                word for word, key in zip(words, keys, strict=True) if word.isalpha() and key not in _FUNCTION_WORDS
-            ]
-            is_headline = len(plain) > 2 and sum(map(str.islower, plain)) < 0.2 * len(plain)
-            clauses.append(Clause(words, keys, starts_sentence, piece[0], is_headline))
-            words, starts_sentence = [], piece[0] != ","
-    return clauses
+    firsts: np.ndarray
+    lasts: np.ndarray
+    characters: np.ndarray
+    has_leading: np.ndarray
+    """Whether each phrase has each of the leading words."""
+    kinds: np.ndarray
+    """Each phrase's probability of being of each grammatical kind."""
+    form: np.ndarray
+    """Each phrase's gains and costs, apart from those for its leading words and its length."""
 
 
-def best_name(posts: Sequence[Sequence[Clause]], support: Mapping[str, Support], meaning: np.ndarray) -> str:
-    """Return the best phrase in some posts, which come most relevant first. It is empty if they have no words.
+def best_name(passages: Sequence[Passage], support: Mapping[str, Support], strengths: np.ndarray) -> str:
+    """Return the best name in the passages of some different texts, or nothing if no phrase has a leading word.
 
-    `support` has an entry for each of their words, in lower case, that is not a stop word or the target's name.
-    Of the best phrases, one whose vector is near the subject's `meaning` is preferred.
+    `strengths` are the weights of the subject's leading words, and `support` has an entry for each word in lower case.
     """
-    usage = _Usage(posts, support)
-    scored = (
-        (
-            score - 0.1 * rank / len(posts) - 0.08 * clause.is_headline - 0.25 * (clause.ending == "?"),
-            clause,
-            start,
-            stop,
-        )
-        for rank, post in enumerate(posts)
-        for clause in post
-        for score, start, stop in usage.phrases(clause)
-    )
-    if not (finalists := heapq.nlargest(_FINALISTS, scored, key=lambda phrase: phrase[0])):
+    passages = [passage for passage in passages if any(support[word.lower()].leading for word in passage.words)]
+    if not passages:
         return ""
-    phrases = pa.array([" ".join(clause.words[start:stop]) for _, clause, start, stop in finalists])
-    nearness = text_vectors(split(tokenise(phrases))) @ meaning
-    _, clause, start, stop = finalists[np.argmax([score for score, *_ in finalists] + _MEANING_WEIGHT * nearness)]
-    first, *rest = _in_usual_case(clause.words[start:stop], clause.is_headline, posts)
-    return " ".join([first.capitalize() if first.islower() else first, *rest])
+    phrases = _phrases(passages, support, len(strengths))
+    if not len(phrases.firsts):
+        return ""
+    sizes = phrases.lasts - phrases.firsts + 1
+    scores = _telling(phrases.has_leading, strengths) + phrases.form - _shortness(sizes)
+    pair, pair_score = _best_pair(phrases, scores, strengths)
+    chosen = pair if pair_score > scores.max() else [int(scores.argmax())]
+    name = ": ".join(_written(passages, phrases.firsts[at], phrases.lasts[at]) for at in chosen)
+    return name[0].upper() + name[1:] if name.split()[0].islower() else name
 
 
-class _Usage:
-    """How some posts use their words: which pairs they share, and where their phrases start and end."""
+def _phrases(passages: Sequence[Passage], support: Mapping[str, Support], leading: int) -> _Phrases:
+    """List and judge the runs of words that are short enough for a name and have a leading word."""
+    words = [word for passage in passages for word in passage.words]
+    keys = [word.lower().replace("’", "'") for word in words]
+    supports = [support[word.lower()] for word in words]
+    sizes = [len(passage.words) for passage in passages]
+    stops = np.repeat(np.cumsum(sizes), sizes)
+    places = np.arange(len(words)) - stops + np.repeat(sizes, sizes)
+    is_leading = np.zeros((len(words), leading), np.int16)
+    for at, word in enumerate(supports):
+        for number in word.leading:
+            is_leading[at, number] = 1
 
-    def __init__(self, posts: Sequence[Sequence[Clause]], support: Mapping[str, Support]) -> None:
-        pairs = Counter(pair for post in posts for pair in {pair for clause in post for pair in pairwise(clause.keys)})
-        self.bonds = {pair: (count - 1) / len(posts) for pair, count in pairs.items() if count > 1}
-        starts, ends = defaultdict(list), defaultdict(list)
-        for clause in (clause for post in posts for clause in post):
-            for place, key in enumerate(clause.keys):
-                starts[key].append(_start_cost(clause, place))
-                ends[key].append(_end_cost(clause, place))
-        self.usual_start_costs = {key: sum(costs) / len(costs) for key, costs in starts.items()}
-        self.usual_end_costs = {key: sum(costs) / len(costs) for key, costs in ends.items()}
-        self.worths = {key: _worth(key, support.get(key)) for key in starts}
-        self.lead = max((gain for gain, _ in self.worths.values()), default=0)
+    firsts, extra = np.nonzero(np.add.outer(np.arange(len(words)), np.arange(LONGEST_SPAN)) < stops[:, None])
+    lasts = firsts + extra
+    characters = _sums(np.array([len(word) + (word != ",") for word in words]), firsts, lasts) - 1
+    is_edge = np.array([word not in (",", "&", CUT_OFF) for word in words])
+    fits = (characters <= TUNING.longest_name) & is_edge[firsts] & is_edge[lasts]
+    kept = np.flatnonzero(fits & (_sums(is_leading.any(axis=1), firsts, lasts) > 0))
+    firsts, lasts, counts = firsts[kept], lasts[kept], _sums(is_leading, firsts[kept], lasts[kept])
 
-    def phrases(self, clause: Clause) -> Iterator[tuple[float, int, int]]:
-        """Yield the score, start and stop of each run of a clause's words that may be a name."""
-        keys = clause.keys
-        bonds = [*(self.bonds.get(pair, 0.0) for pair in pairwise(keys)), 0.0]  # Each word's, with the next.
-        end_costs = [(_end_cost(clause, at) + self.usual_end_costs[key] + bonds[at]) / 2 for at, key in enumerate(keys)]
-        for start, first in enumerate(keys):
-            cost = (_start_cost(clause, start) + self.usual_start_costs[first] + bonds[start - 1]) / 2
-            gains, strongest, characters, is_complex = 0.0, 0.0, -1, False
-            for last in range(start, min(start + _LONGEST, len(keys))):
-                key, characters = keys[last], characters + len(clause.words[last]) + 1
-                if characters > TUNING.longest_name:
-                    break
-                gain, own_cost = (0, 0.2) if key in keys[start:last] else self.worths[key]
-                gains += gain + (0.3 * bonds[last - 1] if last > start else 0)
-                cost, strongest = cost + own_cost, max(strongest, gain)
-                is_complex |= last > start and key in _OPENERS
-                # In "he finds the FBI had", the last noun starts a clause of its own and needs its verb.
-                dangles = is_complex and last + 1 < len(keys) and keys[last + 1] in _AUXILIARIES
-                too_short = {0: 0.6, 1: 0.3, 2: 0.12}.get(last - start, 0)
-                merit = math.log1p(2 * gains) + 0.5 * strongest / max(self.lead, 1e-9)
-                yield merit - cost - end_costs[last] - too_short - 0.3 * dangles, start, last + 1
+    kinds = read([passage.words for passage in passages]).kinds(firsts, lasts)
+    start_gains, end_gains = _edge_gains(passages, keys, places)
+    form = (
+        WEIGHTS.grammar * np.log(np.maximum(1 - kinds[:, FRAGMENT], 1e-3))
+        + WEIGHTS.clause * kinds[:, CLAUSE]
+        + WEIGHTS.command * kinds[:, COMMAND]
+        + start_gains[firsts]
+        + end_gains[lasts]
+        - _sums(np.array(list(map(_word_cost, keys, supports))), firsts, lasts)
+        - WEIGHTS.clutter * np.maximum(counts - 1, 0).sum(axis=1)
+    )
+    return _Phrases(firsts, lasts, characters[kept], counts > 0, kinds, form)
 
 
-def _worth(key: str, support: Support | None) -> tuple[float, float]:
-    """Return what a word tells of the subject, and what it costs if few posts have it or it needs a context."""
+def _edge_gains(passages: Sequence[Passage], keys: list[str], places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return what a phrase gains by starting with each word, and by ending with it."""
+    is_last = np.append(places[1:] == 0, True)
+    uses, pairs = Counter(keys), Counter(pairwise(keys))
+    # How surely each word is followed by the next. A pair that was seen once may be chance.
+    bonds = np.append([(pairs[a, b] - 1) / max(uses[a], uses[b]) for a, b in pairwise(keys)], 0) * ~is_last
+    is_article, is_pronoun = (np.array([key in kind for key in keys]) for kind in (_ARTICLES, _PRONOUNS))
+    is_doubt = np.array([key in _DOUBTS or key.endswith("n't") for key in keys])
+    is_question = np.array([passage.is_question for passage in passages])[np.cumsum(places == 0) - 1]
+    everything = np.arange(len(keys))
+    is_doubted = is_question | (_sums(is_doubt, everything - np.minimum(places, 5), everything) > is_doubt)
+    is_opening = (places == 0) | ((places == 1) & np.roll(is_article, 1))
+    start_costs = WEIGHTS.split * np.roll(bonds * ~is_article, 1) + WEIGHTS.pronoun * is_pronoun
+    return (
+        WEIGHTS.opening * is_opening - start_costs - WEIGHTS.doubt * is_doubted,
+        WEIGHTS.closing * is_last - WEIGHTS.split * bonds,
+    )
+
+
+def _word_cost(key: str, support: Support) -> float:
     if key in _PRONOUNS:
-        return 0, 0.2
-    if key in _FUNCTION_WORDS or support is None:
-        return 0, 0.02
-    gain = support.share**0.85 * max(support.telling, 0.15)
-    untrue = 0.17 * max(1 - support.share / 0.3, 0)
-    if _is_tag(key):
-        return 0.5 * gain, untrue + 0.2
-    return (gain if key[0].isalpha() else 0.6 * gain), untrue + 0.02
+        return WEIGHTS.pronoun
+    untrue = max(1 - support.share / WEIGHTS.true_share, 0)
+    return WEIGHTS.word + WEIGHTS.untrue * untrue + WEIGHTS.clutter * (key == "," or is_tag(key))
 
 
-def _start_cost(clause: Clause, start: int) -> float:
-    """Return how badly a name would start with a word, judged by that word and the one before it."""
-    keys = clause.keys
-    cost = 1.0 if keys[start] in _LINKS else 0.6 if keys[start] in _AUXILIARIES else 0.0
-    if start == 0:
-        return cost if clause.starts_sentence else cost + 0.15
-    before = keys[start - 1]
-    if _NEGATIONS.intersection(keys[max(start - 3, 0) : start]):  # The name would say the opposite of the post.
-        cost += 0.8
-    if (
-        before in _JOINERS
-        or before in _POSSESSIVES
-        or before in _ARTICLES
-        or (before in _PREPOSITIONS and before != "to")
-    ):
-        return cost + 0.15
-    if keys[start] in _ARTICLES:
-        return cost + 0.25
-    return cost + (0.45 if _is_tag(before) else 0.8)
+def _telling(has_leading: np.ndarray, strengths: np.ndarray) -> np.ndarray:
+    """Return what names gain from the leading words that they have."""
+    leads = (strengths / strengths.max()) ** 4
+    return has_leading @ (WEIGHTS.coverage * strengths / strengths.sum() + WEIGHTS.lead * leads / leads.sum())
 
 
-def _end_cost(clause: Clause, last: int) -> float:
-    """Return how badly a name would end with a word, judged by that word and the one after it."""
-    keys = clause.keys
-    if keys[last] in _FUNCTION_WORDS and keys[last] not in _ADVERBS:
-        return 1.5
-    if last == len(keys) - 1:
-        return 0.6 if clause.ending == "…" else 0
-    after = keys[last + 1]
-    if _is_tag(after) or after in _JOINERS or after in _ADVERBS:
-        return 0.08
-    if after in _PREPOSITIONS or after in _AUXILIARIES:
-        return 0.35 if after in ("of", "to") else 0.15
-    return 0.6
+def _shortness(sizes: np.ndarray) -> np.ndarray:
+    return np.array([*WEIGHTS.short, 0])[np.minimum(sizes - 1, len(WEIGHTS.short))]
 
 
-def _is_tag(key: str) -> bool:
-    return key[0] in "#@$" and not key[1:2].isdigit()
+def _best_pair(phrases: _Phrases, scores: np.ndarray, strengths: np.ndarray) -> tuple[list[int], float]:
+    """Return the best short noun phrase and another phrase with other leading words, and their score as one name."""
+    sizes = phrases.lasts - phrases.firsts + 1
+    labels = np.flatnonzero((sizes <= _LONGEST_LABEL) & (phrases.kinds[:, NOUN_PHRASE] > 0.7))
+    labels = labels[np.argsort(-scores[labels], kind="stable")[:_FINALISTS]]
+    if not len(labels):
+        return [], -np.inf
+    others = np.argsort(-scores, kind="stable")[: 4 * _FINALISTS]
+    has_leading = phrases.has_leading.astype(np.float32)
+    overlap = has_leading[labels] @ has_leading[others].T > 0
+    fits = np.add.outer(phrases.characters[labels], phrases.characters[others]) + len(": ") <= TUNING.longest_name
+    label_gains = _telling(has_leading[labels], strengths) + np.minimum(phrases.form[labels], 0)
+    pair_scores = np.where(fits & ~overlap, np.add.outer(label_gains, scores[others]) - WEIGHTS.join, -np.inf)
+    label, other = np.unravel_index(pair_scores.argmax(), pair_scores.shape)
+    return [labels[label], others[other]], pair_scores[label, other]
 
 
-def _in_usual_case(words: list[str], is_headline: bool, posts: Sequence[Sequence[Clause]]) -> list[str]:
-    """Spell each word as the posts do in the middle of a sentence, so that a headline loses its capitals."""
-    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for clause in (clause for post in posts for clause in post if not clause.is_headline):
-        for place, word in enumerate(clause.words):
-            if place or not word.istitle():
-                spellings[word.lower()][word] += (
-                    1 if word.isupper() and len(word) > 4 else 10
-                )  # It may only be shouted.
+def _sums(values: np.ndarray, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
+    """Return the sum of the words' values over each span."""
+    totals = np.cumsum(values, axis=0, dtype=np.result_type(values, np.int16))
+    return totals[lasts] - totals[firsts] + values[firsts]
 
-    def usual(word: str) -> str:
-        if _is_tag(word):
-            return word.upper() if word[0] == "$" else word
-        if word.lower() in _FUNCTION_WORDS and word not in ("I", "US"):
-            return word.lower()
-        if counts := spellings[word.lower()]:
-            word = counts.most_common(1)[0][0]
-            if len(word) > 4 and not word[1:].islower() and is_common_word(word.lower()):
-                return word.lower()
-        elif is_headline and is_common_word(word.lower()):
-            return word.lower()
-        return word.capitalize() if word.isupper() and word.isalpha() and len(word) > 4 and is_headline else word
 
-    return list(map(usual, words))
+def _written(passages: Sequence[Passage], first: int, last: int) -> str:
+    """Return a phrase as a headline would have it, in sentence case and with no article at its start."""
+    all_words = [passage.words for passage in passages]
+    starts = np.cumsum([0, *map(len, all_words)])
+    number = np.searchsorted(starts, first, "right") - 1
+    words = in_sentence_case(all_words[number], slice(first - starts[number], last + 1 - starts[number]), all_words)
+    return joined(words[1:] if len(words) > 2 and words[0].lower() in _ARTICLES else words)

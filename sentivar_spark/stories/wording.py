@@ -1,23 +1,31 @@
 """Putting a subject into words: its name, its words and phrases, its most typical posts and its angles."""
 
+import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sentivar_spark.schema.reasons import Angle
 from sentivar_spark.stories.candidates import similarity
 from sentivar_spark.stories.fitted import Profile, distinctiveness
-from sentivar_spark.stories.naming import Support, best_name, clauses_of
+from sentivar_spark.stories.naming import WEIGHTS, Support, best_name
 from sentivar_spark.stories.texts import Texts
 from sentivar_spark.stories.tuning import TUNING
+from sentivar_spark.text.passages import CUT_OFF, passages_of
 from sentivar_spark.text.readability import readability
-from sentivar_spark.text.tokens import tokenise
-from sentivar_spark.text.vectors import word_vectors
+from sentivar_spark.text.strings import hashes, matches
+from sentivar_spark.text.tokens import split, tokenise
+from sentivar_spark.text.vocabulary import post_of_token
 
 _FOCUS_WORDS = 4
+_MAJORITY = 1e9  # The relevance of a text that most of the posts are copies of.
+_NO_WORDS = "Posts with no words"
+_RETWEET, _RETWEETED = r"^ rt(?: @[^ ]*|$)(?: :)?", re.compile(r"^RT @\w+:")  # In tokens, and as written.
 _LONGEST_NAMING_TEXT = 1_000  # A name is looked for in this many characters of each post.
 
 
@@ -37,7 +45,7 @@ class Wording(NamedTuple):
 
 
 def put_in_words(posts: pd.DataFrame, profile: Profile, total: int) -> Wording:
-    """Describe a subject from a sample of its `total` posts, which have `text`, `tokens` and `key`."""
+    """Describe a subject from a sample of its `total` posts, which have `text`, `tokens`, `copy` and `key`."""
     given = profile.text
     if posts.empty:
         return Wording(_shortened(given or ""), given or "", [], [], [], [])
@@ -51,27 +59,35 @@ def put_in_words(posts: pd.DataFrame, profile: Profile, total: int) -> Wording:
     weights = weights if weights.any() else shares
     words, shortlist = sample.strongest(weights), sample.most_relevant(everything, weights)
 
-    name = sample.name(shortlist, usual_shares) or ", ".join(words[:3]) or sample.written[0]
-    shown = sample.unlike(shortlist, [], TUNING.examples + 1)
-    angles = sample.angles(profile, weights, shown[:1], total)
-    taken = {given, *(angle.text for angle in angles)}
-    texts = [sample.written[row] for row in shown if sample.written[row] not in taken]
-    text, *examples = [given, *texts] if given else texts
-    return Wording(_shortened(name), text, words, sample.phrases(set(words)), examples, angles, sample.focus(weights))
+    name = sample.name(shortlist, usual_shares) or ", ".join(words[:3]) or sample.written[shortlist[0]]
+    # The first post that is shown is the given text, which need not be in the sample, or else the most typical.
+    first = sample.rows_of(given) if given else [sample.most_typical(shortlist, weights)]
+    angles, shown = sample.angles(profile, weights, first, total)
+    examples = [sample.written[row] for row in sample.unlike(shortlist, shown, TUNING.examples)]
+    text = given or sample.written[first[0]]
+    return Wording(_shortened(name), text, words, sample.phrases(words), examples, angles, sample.focus(weights))
 
 
 class _Sample:
     """The different texts among some posts. Each is in its commonest wording, and weighs the root of its copies."""
 
     def __init__(self, posts: pd.DataFrame) -> None:
-        tokens, written = posts["tokens"].to_numpy(), posts["text"].to_numpy()
-        copy_keys, wordings = posts["copy"].to_numpy(), Counter(written)
-        is_retweet = [own.startswith(" rt @") for own in tokens]
-        order = np.lexsort((posts["key"], [-wordings[text] for text in written], is_retweet, copy_keys))
+        tokens, written = pa.array(posts["tokens"], pa.large_string()), posts["text"].to_numpy()
+        copy_keys = posts["copy"].to_numpy()
+        # Copies differ in their links and in whom they retweet, so wordings are counted without those first.
+        wordings = hashes(pc.replace_substring_regex(tokens, _RETWEET, ""))
+        is_retweet = matches(tokens, _RETWEET)
+        order = np.lexsort((posts["key"], -_repeats(written), is_retweet, -_repeats(wordings), copy_keys))
         _, first, self.copies = np.unique(copy_keys[order], return_index=True, return_counts=True)
-        self.texts = Texts(pa.array(tokens[order[first]], pa.large_string()))
+        self.texts = Texts(tokens.take(order[first]))
         self.written: list[str] = written[order[first]].tolist()
+        self._copy_keys = copy_keys[order[first]]
+        self._posts = posts
         self.weights = np.sqrt(self.copies)
+
+    def rows_of(self, text: str) -> list[int]:
+        """Return the rows of the texts of which a post with these very words is a copy."""
+        return np.flatnonzero(np.isin(self._copy_keys, self._posts["copy"][self._posts["text"] == text])).tolist()
 
     def shares(self, rows: np.ndarray) -> np.ndarray:
         """Return the share of some texts that have each word."""
@@ -79,10 +95,12 @@ class _Sample:
         return weights @ self.texts.words / max(weights.sum(), 1e-9)
 
     def strongest(self, weights: np.ndarray) -> list[str]:
+        """Return the words with the most weight."""
         order = np.argsort(-weights, kind="stable")[: TUNING.words]
         return self.texts.spellings[order[weights[order] > 0.05 * weights.max(initial=0)]].tolist()
 
     def focus(self, weights: np.ndarray) -> float:
+        """Return the share of the texts that have one of the strongest plain words."""
         is_plain = np.array([word[0] != "#" for word in self.texts.spellings], bool)
         leading = np.argsort(-weights * is_plain, kind="stable")[:_FOCUS_WORDS]
         has_any = self.texts.words[:, leading[(weights * is_plain)[leading] > 0]].sum(axis=1) > 0
@@ -92,59 +110,94 @@ class _Sample:
         """Rank some texts by how many of the strongest words they have, and by how well they read."""
         strongest = np.where(weights >= np.sort(weights)[-TUNING.words :].min(initial=np.inf), np.sqrt(weights), 0)
         relevance = ((self.texts.words @ strongest)[rows] + 1e-9) * self.weights[rows] ** 0.5
+        relevance[2 * self.copies[rows] > self.copies.sum()] = _MAJORITY
         best = np.argsort(-relevance, kind="stable")[: 2 * TUNING.shortlist]
-        merit = relevance[best] * np.array([readability(self.written[row]) for row in rows[best]])
-        merit[2 * self.copies[rows[best]] > self.copies.sum()] = np.inf  # Most of the posts are this text.
+        merit = relevance[best] * np.array([_legibility(self.written[row]) for row in rows[best]])
         return rows[best[np.argsort(-merit, kind="stable")]][: TUNING.shortlist].tolist()
+
+    def most_typical(self, rows: list[int], weights: np.ndarray) -> int:
+        """Return the one of some texts that is most like all the posts, and has little else, and reads well."""
+        if 2 * self.copies[rows[0]] > self.copies.sum():
+            return rows[0]
+        likeness = (self.texts.words @ weights)[rows] / (self.texts.lengths[rows] + TUNING.words) ** 0.5
+        legibility = np.array([_legibility(self.written[row]) for row in rows])
+        return rows[np.argmax(likeness * legibility * self.weights[rows] ** 0.25)]
 
     def unlike(self, rows: list[int], shown: list[int], count: int) -> list[int]:
         """Return the first `count` of some texts that are unlike one another, and unlike those already `shown`."""
         chosen: list[int] = []
-        for row in rows:
-            is_like = row in shown or (similarity(self.texts.words, row, shown + chosen) >= TUNING.alike_examples).any()
-            if not is_like and len(chosen) < count:
+        for row in (row for row in rows if row not in shown):
+            if len(chosen) == count:
+                break
+            if (similarity(self.texts.words, row, shown + chosen) < TUNING.alike_examples).all():
                 chosen.append(row)
         return chosen
 
     def name(self, rows: list[int], usual_shares: np.ndarray) -> str:
-        posts = [clauses_of(self.written[row][:_LONGEST_NAMING_TEXT]) for row in rows]
-        keys = sorted({key for post in posts for clause in post for key in clause.keys})
-        # A word's own post says nothing about whether the word is true of the others.
-        total = self.weights.sum()
-        shares = np.maximum(self.weights @ self.texts.words - 0.9, 0) / (total - 0.9)
-        telling = np.clip(np.log(np.maximum(shares, 1e-9) / usual_shares) / np.log(50), 0, 1.2)
+        """Return the best name in some texts, or nothing if they have no phrase with a leading word."""
+        passages = [passage for row in rows for passage in passages_of(self.written[row][:_LONGEST_NAMING_TEXT])]
+        leading, strengths = self._leading_words(usual_shares)
+        rank_of = {word: rank for rank, word in enumerate(leading.tolist())}
+        # A word's own text says nothing about whether the word is true of the others.
+        shares = ((self.weights @ self.texts.words - 0.9) / (self.weights.sum() - 0.9)).tolist()
+        keys = sorted({word.lower() for passage in passages for word in passage.words})
         parts = Texts(tokenise(pa.array(keys, pa.large_string())))
-        numbers, support = self.texts.numbers(parts.stems), {}
-        for key, own in zip(keys, np.split(numbers[parts.words.indices], parts.words.indptr[1:-1]), strict=False):
-            if known := [word for word in own.tolist() if word >= 0]:
-                word = max(known, key=lambda word: shares[word] * (telling[word] + 0.01))
-                support[key] = Support(float(shares[word]), float(telling[word]))
-        strongest = np.argsort(-shares * telling, kind="stable")[: TUNING.words]
-        meaning = (shares * telling)[strongest] @ word_vectors(self.texts.spellings[strongest].tolist())
-        return best_name(posts, support, meaning / max(np.linalg.norm(meaning), 1e-9))
+        numbers, support = self.texts.numbers(parts.stems)[parts.words.indices].tolist(), {}
+        for key, (start, stop) in zip(keys, pairwise(parts.words.indptr.tolist()), strict=True):
+            known = [word for word in numbers[start:stop] if word >= 0]
+            share = max((shares[word] for word in known), default=1)
+            support[key] = Support(share, tuple(rank_of[word] for word in known if word in rank_of))
+        return best_name(passages, support, strengths)
 
-    def phrases(self, words: set[str]) -> list[str]:
+    def _leading_words(self, usual_shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the words that a name should have, and their strengths. A hashtag counts for its plain words."""
+        shares = self.weights @ self.texts.words / self.weights.sum()
+        strengths = distinctiveness(shares, usual_shares)
+        strengths = strengths if strengths.any() else shares
+        strong = np.argsort(-strengths, kind="stable")[: 3 * WEIGHTS.leading_words]
+        spellings, strengths = self.texts.spellings[strong].tolist(), strengths[strong]
+        tags = [(word, strength) for word, strength in zip(spellings, strengths, strict=True) if word[0] == "#"]
+        for at, word in enumerate(spellings):
+            if word[0] in "#@" or "." in word:
+                strengths[at] *= WEIGHTS.tag_or_figure
+            elif len(word) > 3:
+                strengths[at] += min(strengths[at], sum(strength for tag, strength in tags if word in tag) / 2)
+        order = np.argsort(-strengths, kind="stable")[: WEIGHTS.leading_words]
+        order = order[strengths[order] > 0]
+        return strong[order], strengths[order]
+
+    def phrases(self, words: list[str]) -> list[str]:
         """Return the runs of two or three tokens that many texts share, and that start and end with content words."""
+        vocabulary, corpus = split(self.texts.tokens)
+        spellings, tokens, texts = vocabulary.to_pylist(), corpus.words.astype(np.int64), post_of_token(corpus)
         content = {word for word in self.texts.spellings if word[0] not in "#@"}
-        counts: Counter[str] = Counter()
-        for tokens in map(str.split, self.texts.tokens.to_pylist()):
-            near = sorted(
-                {at - back for at, token in enumerate(tokens) if token in words for back in range(min(at, 2) + 1)}
-            )
-            runs = (tokens[at : at + size] for size in (3, 2) for at in near if at + size <= len(tokens))
-            whole = (run for run in runs if run[0] in content and run[-1] in content and run[1][0].isalnum())
-            counts.update(dict.fromkeys((" ".join(run) for run in whole if words.intersection(run)), 1))
+        is_content = np.array([word in content for word in spellings], bool)[tokens]
+        is_strong = np.array([word in words for word in spellings], bool)[tokens]
+        is_word = matches(vocabulary, r"^[\pL\pN]")[tokens]
+        counts: Counter[tuple[int, ...]] = Counter()
+        for size in (3, 2):
+            runs = np.add.outer(np.arange(len(tokens) - size + 1), np.arange(size))
+            is_whole = (texts[runs[:, 0]] == texts[runs[:, -1]]) & is_content[runs[:, 0]] & is_content[runs[:, -1]]
+            runs = runs[is_whole & is_word[runs[:, 1]] & is_strong[runs].any(axis=1)]
+            uses = dict.fromkeys(zip(texts[runs[:, 0]].tolist(), *tokens[runs.T].tolist(), strict=True))
+            counts.update(use[1:] for use in uses)
         phrases: list[str] = []
-        for phrase, count in counts.most_common(5 * TUNING.phrases):
+        for run, count in counts.most_common(5 * TUNING.phrases):
+            phrase = " ".join(spellings[token] for token in run)
             is_new = not any(phrase in other or other in phrase for other in phrases)
             if is_new and count >= max(3, len(self.texts) / 50):
                 phrases.append(phrase)
         return phrases[: TUNING.phrases]
 
-    def angles(self, profile: Profile, weights: np.ndarray, shown: list[int], total: int) -> list[Angle]:
-        """Divide the texts among the profile's angles by their words, and describe those that get a fair part."""
+    def angles(
+        self, profile: Profile, weights: np.ndarray, shown: list[int], total: int
+    ) -> tuple[list[Angle], list[int]]:
+        """Divide the texts among the profile's angles by their words, and describe those that get a fair part.
+
+        Also return the texts that are then shown: those that were `shown` before, and one for each angle.
+        """
         if len(profile.angles) < 2:
-            return []
+            return [], shown
         has_word = np.zeros((len(self.texts.stems) + 1, len(profile.angles)))
         for number, stems in enumerate(profile.angles):
             has_word[self.texts.numbers(np.array(stems, np.int64)), number] = 1
@@ -162,9 +215,23 @@ class _Sample:
                 posts = round(total * self.copies[rows].sum() / self.copies.sum())
                 angles.append(Angle(text=self.written[best[0]], words=self.strongest(own), posts=posts))
                 shown += best
-        return sorted(angles, key=lambda angle: -angle.posts)
+        return sorted(angles, key=lambda angle: -angle.posts), shown
+
+
+def _repeats(values: np.ndarray) -> np.ndarray:
+    """Return how many of the values equal each one."""
+    numbers = pd.factorize(values)[0]
+    return np.bincount(numbers)[numbers]
+
+
+def _legibility(text: str) -> float:
+    """Return how well a post would serve as a quote. It is lower if the post is cut off or is a table of figures."""
+    text = _RETWEETED.sub("", text[:_LONGEST_NAMING_TEXT])
+    words = text.split()
+    prose = sum(word[0].isalpha() for word in words) / max(len(words), 1)
+    return (readability(text) + 0.01) * min(0.3 + prose, 1) * (0.6 if CUT_OFF in text else 1)
 
 
 def _shortened(text: str) -> str:
-    text = " ".join(text.split())
+    text = " ".join(text.split()) or _NO_WORDS
     return text if len(text) <= TUNING.longest_name else text[: TUNING.longest_name - 1].rstrip() + "…"
