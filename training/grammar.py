@@ -23,9 +23,8 @@ from sentivar_spark.text.passages import CUT_OFF, is_headline, is_tag
 
 EMBEDDING, WIDTH, SPAN_WIDTH = 48, 96, 48
 FEWEST_USES = 4  # A rarer feature is unknown.
-EPOCHS, BATCH, LEARNING_RATE, WORD_DROPOUT = 10, 96, 4e-3, 0.1
+EPOCHS, BATCH, LEARNING_RATE, WORD_DROPOUT = 8, 96, 4e-3, 0.1
 HELD_OUT = 40  # One passage in so many is kept for the closing check.
-REPEATS = {"train-news": 2, "train-finance": 2}  # Names mostly come from sentences like theirs.
 UNLABELLED = -100
 HEADLINES_OMIT = {"a", "an", "the", "is", "are", "was", "were", "been"}
 
@@ -183,7 +182,8 @@ def main() -> None:
     for word, count in words.items():
         uses.update(dict.fromkeys(features(word)[is_tag(word) :], count))
     known = {feature: row for row, feature in enumerate(["?", *(key for key in uses if uses[key] >= FEWEST_USES)])}
-    network = train([parse for parse in parses for _ in range(REPEATS.get(parse["set"], 1))], tags, known, chance)
+    edited = [parse for parse in parses if parse["is_edited"]]  # Names mostly come from sentences like these.
+    network = train(parses + edited, tags, known, chance)
     save(network, known, arguments.output)
     check(network, batches([as_posted(parse, tags, chance) for parse in held_out], known, chance))
 

@@ -16,6 +16,7 @@ from spacy.tokens import Doc, Token
 from sentivar_spark.text.passages import CUT_OFF, is_headline, is_tag, joined, passages_of
 
 SETS = {"train-news": 9_000, "train-finance": 13_000, "train-semeval": 50_000, "train-reddit": 15_000}  # Rows of each.
+EDITED_SETS = ("train-news", "train-finance")
 MOST_TOKENS = 20
 CLAUSE, NOUN_PHRASE, COMMAND = 1, 2, 3
 
@@ -69,7 +70,7 @@ def is_needed(token: Token) -> bool:
         return token.lower_ == "of" or (is_first and head.pos_ in ("VERB", "AUX", "ADJ", "ADV", "ADP"))
     if token.dep_ == "conj":
         return any(other.lower_ in ("between", "both", "either") for other in (head.head, *head.lefts))
-    return token.dep_ in NEEDED or (token.dep_ == "acl" and token.left_edge.lower_ == "that")
+    return token.dep_ in NEEDED or (token.dep_ == "acl" and token.left_edge.lower_ in ("that", "to"))
 
 
 def whole_spans(doc: Doc) -> Iterator[tuple[int, int, int]]:
@@ -103,6 +104,17 @@ def _spared(first: Token) -> set[int]:
     return {token.i for token in before if token.dep_ in spare and token.lower_ not in DENIALS}
 
 
+def predicates(doc: Doc) -> Iterator[list[str]]:
+    """Yield the words of each verb with all that follows from it, as a passage of its own.
+
+    The texts have few commands, and few sentences that lack a subject. These teach the network to tell the two apart.
+    """
+    for verb in (token for token in doc[1:] if token.pos_ == "VERB" and token.tag_ in ("VB", "VBZ")):
+        for words, _ in passages_of(doc[verb.i : verb.right_edge.i + 1].text)[:1]:
+            if len(words) > 2:
+                yield [words[0].capitalize(), *words[1:]]
+
+
 def labelled(words: list[str], doc: Doc) -> dict[str, object]:
     """Return a passage's spans, numbered by its own words, and whether its first word is a name."""
     stops = [stop - 1 for stop in accumulate(len(word) + (word != ",") for word in words)]
@@ -128,11 +140,14 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
     passages = list(read_passages(arguments.data))
-    docs = spacy.load("en_core_web_md", exclude=["lemmatizer"]).pipe(joined(words) for _, words in passages)
+    pipe, derived = spacy.load("en_core_web_md", exclude=["lemmatizer"]).pipe, []
     arguments.output.parent.mkdir(parents=True, exist_ok=True)
     with arguments.output.open("w", encoding="utf-8") as file:
-        for (name, words), doc in zip(passages, docs, strict=True):
-            print(json.dumps({"set": name, **labelled(words, doc)}), file=file)
+        for (name, words), doc in zip(passages, pipe(joined(words) for _, words in passages), strict=True):
+            print(json.dumps({"is_edited": name in EDITED_SETS, **labelled(words, doc)}), file=file)
+            derived += predicates(doc) if name in EDITED_SETS else []
+        for words, doc in zip(derived, pipe(map(joined, derived)), strict=True):
+            print(json.dumps({"is_edited": False, **labelled(words, doc)}), file=file)
 
 
 if __name__ == "__main__":

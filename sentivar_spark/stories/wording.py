@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from sentivar_spark.schema.reasons import Angle
 from sentivar_spark.stories.candidates import similarity
 from sentivar_spark.stories.fitted import Profile, distinctiveness
-from sentivar_spark.stories.naming import WEIGHTS, Support, best_name
+from sentivar_spark.stories.naming import WEIGHTS, Source, Support, best_name
 from sentivar_spark.stories.texts import Texts
 from sentivar_spark.stories.tuning import TUNING
 from sentivar_spark.text.passages import CUT_OFF, passages_of
@@ -25,7 +25,7 @@ from sentivar_spark.text.vocabulary import post_of_token
 _FOCUS_WORDS = 4
 _MAJORITY = 1e9  # The relevance of a text that most of the posts are copies of.
 _NO_WORDS = "Posts with no words"
-_RETWEET, _RETWEETED = r"^ rt(?: @[^ ]*|$)(?: :)?", re.compile(r"^RT @\w+:")  # In tokens, and as written.
+_RETWEET, _RETWEETED = r"^ rt(?: @[^ ]*|$)(?: \.)?", re.compile(r"^RT @\w+:")  # In tokens, and as written.
 _LONGEST_NAMING_TEXT = 1_000  # A name is looked for in this many characters of each post.
 
 
@@ -59,7 +59,7 @@ def put_in_words(posts: pd.DataFrame, profile: Profile, total: int) -> Wording:
     weights = weights if weights.any() else shares
     words, shortlist = sample.strongest(weights), sample.most_relevant(everything, weights)
 
-    name = sample.name(shortlist, usual_shares) or ", ".join(words[:3]) or sample.written[shortlist[0]]
+    name = sample.name(sample.most_central(weights), usual_shares) or ", ".join(words[:3]) or sample.written[shortlist[0]]
     # The first post that is shown is the given text, which need not be in the sample, or else the most typical.
     first = sample.rows_of(given) if given else [sample.most_typical(shortlist, weights)]
     angles, shown = sample.angles(profile, weights, first, total)
@@ -115,13 +115,19 @@ class _Sample:
         merit = relevance[best] * np.array([_legibility(self.written[row]) for row in rows[best]])
         return rows[best[np.argsort(-merit, kind="stable")]][: TUNING.shortlist].tolist()
 
+    def most_central(self, weights: np.ndarray) -> list[int]:
+        """Return the texts in which a name is looked for: those that have the strongest words and little else."""
+        return np.argsort(-self._centrality(weights) * self.weights**0.5, kind="stable")[: WEIGHTS.texts].tolist()
+
+    def _centrality(self, weights: np.ndarray) -> np.ndarray:
+        return self.texts.words @ weights / (self.texts.lengths + TUNING.words) ** 0.5
+
     def most_typical(self, rows: list[int], weights: np.ndarray) -> int:
         """Return the one of some texts that is most like all the posts, and has little else, and reads well."""
         if 2 * self.copies[rows[0]] > self.copies.sum():
             return rows[0]
-        likeness = (self.texts.words @ weights)[rows] / (self.texts.lengths[rows] + TUNING.words) ** 0.5
         legibility = np.array([_legibility(self.written[row]) for row in rows])
-        return rows[np.argmax(likeness * legibility * self.weights[rows] ** 0.25)]
+        return rows[np.argmax(self._centrality(weights)[rows] * legibility * self.weights[rows] ** 0.25)]
 
     def unlike(self, rows: list[int], shown: list[int], count: int) -> list[int]:
         """Return the first `count` of some texts that are unlike one another, and unlike those already `shown`."""
@@ -135,31 +141,37 @@ class _Sample:
 
     def name(self, rows: list[int], usual_shares: np.ndarray) -> str:
         """Return the best name in some texts, or nothing if they have no phrase with a leading word."""
-        passages = [passage for row in rows for passage in passages_of(self.written[row][:_LONGEST_NAMING_TEXT])]
-        leading, strengths = self._leading_words(usual_shares)
+        sources = [
+            Source(passages_of(self.written[row][:_LONGEST_NAMING_TEXT]), self.copies[row] / self.copies.sum())
+            for row in rows
+        ]
+        keys = sorted({word.lower() for source in sources for passage in source.passages for word in passage.words})
+        leading, strengths = self._leading_words(usual_shares, {key[1:] for key in keys if key[0] == "$"})
         rank_of = {word: rank for rank, word in enumerate(leading.tolist())}
         # A word's own text says nothing about whether the word is true of the others.
         shares = ((self.weights @ self.texts.words - 0.9) / (self.weights.sum() - 0.9)).tolist()
-        keys = sorted({word.lower() for passage in passages for word in passage.words})
         parts = Texts(tokenise(pa.array(keys, pa.large_string())))
         numbers, support = self.texts.numbers(parts.stems)[parts.words.indices].tolist(), {}
         for key, (start, stop) in zip(keys, pairwise(parts.words.indptr.tolist()), strict=True):
             known = [word for word in numbers[start:stop] if word >= 0]
             share = max((shares[word] for word in known), default=1)
-            support[key] = Support(share, tuple(rank_of[word] for word in known if word in rank_of))
-        return best_name(passages, support, strengths)
+            is_target = start < stop and not known  # The target's name is in the texts, but not in their tokens.
+            support[key] = Support(share, tuple(rank_of[word] for word in known if word in rank_of), is_target)
+        return best_name(sources, support, strengths)
 
-    def _leading_words(self, usual_shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _leading_words(self, usual_shares: np.ndarray, tickers: set[str]) -> tuple[np.ndarray, np.ndarray]:
         """Return the words that a name should have, and their strengths. A hashtag counts for its plain words."""
         shares = self.weights @ self.texts.words / self.weights.sum()
         strengths = distinctiveness(shares, usual_shares)
-        strengths = strengths if strengths.any() else shares
+        strengths = (strengths if strengths.any() else shares) * shares**WEIGHTS.breadth
         strong = np.argsort(-strengths, kind="stable")[: 3 * WEIGHTS.leading_words]
         spellings, strengths = self.texts.spellings[strong].tolist(), strengths[strong]
         tags = [(word, strength) for word, strength in zip(spellings, strengths, strict=True) if word[0] == "#"]
         for at, word in enumerate(spellings):
             if word[0] in "#@" or "." in word:
                 strengths[at] *= WEIGHTS.tag_or_figure
+            elif word in tickers:
+                strengths[at] *= WEIGHTS.cashtag
             elif len(word) > 3:
                 strengths[at] += min(strengths[at], sum(strength for tag, strength in tags if word in tag) / 2)
         order = np.argsort(-strengths, kind="stable")[: WEIGHTS.leading_words]

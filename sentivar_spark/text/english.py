@@ -15,6 +15,7 @@ from sentivar_spark.text.vocabulary import WordList, sum_by_post
 
 UNKNOWN_SHARE = 0.2
 COMMON_WORDS = 8_000
+COMMON_LONG_WORDS = 40_000  # Those of five letters or more.
 
 
 def is_english_by_dictionary(tokens: pa.Array) -> np.ndarray:
@@ -56,13 +57,14 @@ def dictionary() -> WordList:
 
 
 def is_common_word(word: str) -> bool:
-    """Return whether a word in lower case is among English's commonest, and so is probably no name."""
+    """Return whether a word in lower case is so common in English, for its length, that it is probably no acronym."""
     return word in _common_words()
 
 
 @cache
 def _common_words() -> frozenset[str]:
-    return frozenset(_word_counts()["word"][:COMMON_WORDS].to_pylist())
+    words = _word_counts()["word"][:COMMON_LONG_WORDS].to_pylist()
+    return frozenset(words[:COMMON_WORDS] + [word for word in words if len(word) > 4])
 
 
 def usual_frequencies(words: pa.Array) -> np.ndarray:

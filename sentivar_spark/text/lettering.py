@@ -5,42 +5,51 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from sentivar_spark.text.english import is_common_word
-from sentivar_spark.text.grammar import CAPITALISED, LOWER, UPPER, read
+from sentivar_spark.text.grammar import LOWER, read
 from sentivar_spark.text.passages import is_headline, is_tag
 
-_POSSESSIVE = re.compile(r"['’][sS]$")
+_POSSESSIVE = re.compile(r"(?<=.)['’][sS]$")
 _LONGEST_ACRONYM = 5
+_SAME_NEIGHBOUR = 10  # The further votes of a use beside the same word, which is probably the same sense.
+_NAME_GUESS = 0.5  # The model's probability above which a word that no plain sentence has is taken for a name.
 
 
-def in_sentence_case(passage: list[str], span: slice, passages: Sequence[list[str]]) -> list[str]:
+def in_sentence_case(passage: list[str], span: range, passages: Sequence[list[str]]) -> list[str]:
     """Return a span of a passage's words, each spelt as the `passages` spell it in the middle of a plain sentence.
 
-    Where they never do, the model of grammar guesses which words are names.
+    Where they never do, the model of grammar guesses which words are names. A hashtag that is a word loses its `#`.
     """
-    words = passage[span]
-    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    wanted = {_owner(word).lower().lstrip("#") for word in words}
+    uses = defaultdict(list)
+    wanted = {_owner(passage[place]).lower().lstrip("#") for place in span}
     for other in passages:
         for place, word in enumerate(other):
-            if word.lower().removesuffix("'s").removesuffix("’s") in wanted and _shows_case(other, place):
-                spellings[_owner(word).lower()][_owner(word)] += 1
-    guesses = read([[word if is_tag(word) else word.capitalize() for word in passage]]).cases[span]
+            if (key := word.lower().removesuffix("'s").removesuffix("’s")) in wanted and _shows_case(other, place):
+                uses[key].append((_owner(word), _neighbours(other, place)))
+    name_guesses = 1 - read([[word if is_tag(word) else word.capitalize() for word in passage]]).cases[:, LOWER]
     spelt = []
-    for place, word, guess in zip(range(len(passage))[span], words, guesses, strict=True):
-        owner = _owner(word)
-        if owner[0] == "#" and (spellings[owner[1:].lower()] or is_common_word(owner[1:].lower())):
-            owner = owner[1:]
-        votes = Counter(spellings[owner.lower()])
-        if is_tag(owner) or not owner[0].isalpha():
-            usual = owner.upper() if owner[0] == "$" else owner.lower() if "-" in owner else owner
-        elif owner.lower() in votes and guess[LOWER] > 0.5 and owner.islower():
-            usual = owner
-        elif _shows_case(passage, place) and not owner.islower() and (guess[LOWER] < 0.9 or not owner.istitle()):
-            usual = owner
-        else:
-            usual = votes.most_common(1)[0][0] if votes else _guessed(owner, guess[CAPITALISED] + guess[UPPER])
-        spelt.append(usual + word[len(_owner(word)) :].lower())
+    for place in span:
+        word, neighbours = _owner(passage[place]), _neighbours(passage, place)
+        ending = passage[place][len(word) :].lower()
+        if word[0] == "#" and (uses[word[1:].lower()] or is_common_word(word[1:].lower())):
+            word = word[1:]
+        votes: Counter[str] = Counter()
+        for spelling, beside in uses[word.lower()]:
+            votes[spelling] += 1 + _SAME_NEIGHBOUR * len(neighbours & beside)
+        spelt.append(_spelling(word, votes, name_guesses[place] > _NAME_GUESS) + ending)
     return spelt
+
+
+def _spelling(word: str, votes: Counter[str], seems_name: bool) -> str:
+    """Return the spelling with the most votes. Where there is a choice of capital, the model has the casting vote."""
+    if is_tag(word):
+        return word.upper() if word[0] == "$" else word
+    if votes:
+        return max(votes, key=lambda spelling: votes[spelling] * (1 if spelling.islower() == seems_name else 3))
+    if word[0].isdigit() or (word.isupper() and not _is_shouted(word) and not is_common_word(word.lower())):
+        return word.lower() if "-" in word else word
+    if seems_name:
+        return word if word.isupper() and len(word) == 2 else "-".join(map(str.capitalize, word.split("-")))
+    return word.lower()
 
 
 def _owner(word: str) -> str:
@@ -48,22 +57,23 @@ def _owner(word: str) -> str:
     return _POSSESSIVE.sub("", word)
 
 
+def _neighbours(passage: list[str], place: int) -> set[tuple[int, str]]:
+    """Return the words just before and just after a word, each with its side."""
+    return {(side, passage[place + side].lower()) for side in (-1, 1) if 0 <= place + side < len(passage)}
+
+
 def _shows_case(passage: list[str], place: int) -> bool:
     """Return whether a word has its own letter case, and not that of a headline, a shout or a sentence's start."""
     word = _owner(passage[place])
     if word.isupper() and len(word) > 1:
         return not _is_shouted(word) and not " ".join(passage).isupper()
+    if word.islower():
+        return not " ".join(passage).islower()
     has_inner_capital = any(not part[1:].islower() for part in word.split("-") if part[1:].isalpha())
-    return word.islower() or has_inner_capital or (place > 0 and not is_headline(passage))
+    return has_inner_capital or (place > 0 and not is_headline(passage))
 
 
 def _is_shouted(word: str) -> bool:
-    is_long = len(word) > _LONGEST_ACRONYM and word.replace("-", "").isalpha()
-    return is_long or (len(word) > 2 and is_common_word(word.lower()))
-
-
-def _guessed(word: str, is_name: float) -> str:
-    """Spell a word that no plain sentence has, given the probability that it is a name."""
-    if word.isupper() and not _is_shouted(word) and (is_name > 0.5 or not is_common_word(word.lower())):
-        return word
-    return word.title() if is_name > 0.5 and "'" not in word and "’" not in word else word.lower()
+    """Return whether a word in capitals is probably no acronym."""
+    letters = re.sub(r"[-+'’]", "", word)
+    return letters.isalpha() and (len(letters) > _LONGEST_ACRONYM or (len(word) > 2 and is_common_word(letters.lower())))

@@ -17,7 +17,10 @@ _ASIDE = re.compile(
     r" ?\([^()\n]{1,30}\)|(?<=[a-z]), \$[A-Z]{1,5}\b,?"
     r"|\b(([A-Z])[\w'’]+) \$\2[A-Z]{0,4}\b|\$([A-Z])[A-Z]{0,4} (?=\3[a-z]+ )"
 )
-_ABBREVIATION = r"(?:[A-Za-z]\.){2,}|[A-Z]\.[A-Z]\b|(?:[A-Z]|Mrs?|Ms|Dr|St|Jr|Gov|Sen|Rep|Gen|Prof|Inc|[Vv]s)\.(?= )"
+_ABBREVIATION = (
+    r"(?:[A-Za-z]\.){2,}|[A-Z]\.[A-Z]\b|(?:[A-Z]|Mrs?|Ms|Dr|St|Jr|Gov|Sen|Rep|Gen|Prof|Inc|[Vv]s)\.(?= )"
+    r"|[A-Z][A-Za-z]{1,3}\.(?= [$£€]?\d)"  # As in Jan. 6 or No. 10.
+)
 # A word with the marks that may lie inside it, such as $AAPL, 4-for-1, £13.4bn, 20% or Apple's.
 _WORD = r"[#@$£€]?\w+(?:(?:[-'’&/]|(?<=\d)[.,:](?=\d)|[\u0300-\u036f\u0900-\u0dff])\w*)*(?<![-'’&/])[%+]?"
 _PIECE = re.compile(rf"({_ABBREVIATION}|{_WORD}|[&,](?= )|{CUT_OFF})|[^\w \xa0\"'“”‘’]|$")
