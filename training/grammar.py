@@ -8,7 +8,7 @@ import argparse
 import json
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -25,11 +25,14 @@ EMBEDDING, WIDTH, SPAN_WIDTH = 48, 96, 48
 FEWEST_USES = 4  # A rarer feature is unknown.
 EPOCHS, BATCH, LEARNING_RATE, WORD_DROPOUT = 8, 96, 4e-3, 0.1
 HELD_OUT = 40  # One passage in so many is kept for the closing check.
-UNLABELLED = -100
+RECASINGS: dict[Callable[[str], str], int] = {str: 66, str.lower: 8, str.capitalize: 18, str.upper: 8}  # Per cent.
+UNLABELLED = -100  # PyTorch's loss skips this label.
 HEADLINES_OMIT = {"a", "an", "the", "is", "are", "was", "were", "been"}
 
 
 class Example(NamedTuple):
+    """A passage with its labels."""
+
     words: list[str]
     spans: list[tuple[int, int, int]]
     """The first word, the last word and the kind of each span that isn't a fragment."""
@@ -87,7 +90,7 @@ def as_posted(parse: dict, tags: list[str], chance: random.Random) -> Example:
     if len(kept) > 6 and chance.random() < 0.08:
         kept, after = kept[: chance.randrange(3, len(kept))], [CUT_OFF]
     before = chance.choices(tags, k=chance.choice([0] * 16 + [1, 1, 1, 3]))
-    recase = chance.choices([str, str.lower, str.capitalize, str.upper], [66, 8, 18, 8])[0]
+    recase = chance.choices(list(RECASINGS), list(RECASINGS.values()))[0]
     places = {at: len(before) + place for place, at in enumerate(kept)}
     return Example(
         [*before, *(words[at] if is_tag(words[at]) else recase(words[at]) for at in kept), *after],
@@ -126,6 +129,7 @@ def batches(examples: list[Example], known: dict[str, int], chance: random.Rando
 
 
 def train(parses: list[dict], tags: list[str], known: dict[str, int], chance: random.Random) -> Network:
+    """Return a network that has seen each passage once an epoch, posted in another way each time."""
     network = Network(len(known))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     for epoch in range(EPOCHS):
@@ -154,6 +158,7 @@ def check(network: Network, groups: Iterator[list[torch.Tensor]]) -> None:
 
 
 def save(network: Network, known: dict[str, int], path: Path) -> None:
+    """Write the embeddings as bytes with a scale for each row, and the other weights in half precision."""
     weights = {name: array.numpy() for name, array in network.state_dict().items()}
     embeddings = weights.pop("embeddings.weight")
     scales = np.abs(embeddings).max(axis=1) / 127

@@ -34,7 +34,7 @@ def read_passages(data: Path) -> Iterator[tuple[str, list[str]]]:
     for name, most in SETS.items():
         with gzip.open(data / "sentiment" / f"{name}.tsv.gz", "rt", encoding="utf-8") as file:
             texts = [line.rstrip("\n").split("\t")[2] for line in file][1 : most + 1]
-        for words, _ in (passage for text in texts for passage in passages_of(text)):
+        for words in (list(passage.words) for text in texts for passage in passages_of(text)):
             while words and is_tag(words[-1]):
                 words.pop()
             words = [word[1:].capitalize() if word[0] == "@" else word.lstrip("#").replace("’", "'") for word in words]
@@ -140,7 +140,8 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
     passages = list(read_passages(arguments.data))
-    pipe, derived = spacy.load("en_core_web_md", exclude=["lemmatizer"]).pipe, []
+    pipe = spacy.load("en_core_web_md", exclude=["lemmatizer"]).pipe
+    derived: list[list[str]] = []
     arguments.output.parent.mkdir(parents=True, exist_ok=True)
     with arguments.output.open("w", encoding="utf-8") as file:
         for (name, words), doc in zip(passages, pipe(joined(words) for _, words in passages), strict=True):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,23 +13,26 @@ import pyarrow.compute as pc
 from sentivar_spark.schema.reasons import Angle
 from sentivar_spark.stories.candidates import similarity
 from sentivar_spark.stories.fitted import Profile, distinctiveness
-from sentivar_spark.stories.naming import WEIGHTS, Source, Support, best_name
+from sentivar_spark.stories.naming import Source, best_name
+from sentivar_spark.stories.support import WordShares
 from sentivar_spark.stories.texts import Texts
 from sentivar_spark.stories.tuning import TUNING
-from sentivar_spark.text.passages import CUT_OFF, passages_of
+from sentivar_spark.text.passages import CUT_OFF
 from sentivar_spark.text.readability import readability
 from sentivar_spark.text.strings import hashes, matches
-from sentivar_spark.text.tokens import split, tokenise
+from sentivar_spark.text.tokens import split
 from sentivar_spark.text.vocabulary import post_of_token
 
 _FOCUS_WORDS = 4
 _MAJORITY = 1e9  # The relevance of a text that most of the posts are copies of.
 _NO_WORDS = "Posts with no words"
 _RETWEET, _RETWEETED = r"^ rt(?: @[^ ]*|$)(?: \.)?", re.compile(r"^RT @\w+:")  # In tokens, and as written.
-_LONGEST_NAMING_TEXT = 1_000  # A name is looked for in this many characters of each post.
+_LEGIBLE_PART = 1_000  # How well a post reads is judged by this many of its first characters.
 
 
 class Wording(NamedTuple):
+    """How a subject is shown to a reader."""
+
     name: str
     text: str
     words: list[str]
@@ -59,7 +62,8 @@ def put_in_words(posts: pd.DataFrame, profile: Profile, total: int) -> Wording:
     weights = weights if weights.any() else shares
     words, shortlist = sample.strongest(weights), sample.most_relevant(everything, weights)
 
-    name = sample.name(sample.most_central(weights), usual_shares) or ", ".join(words[:3]) or sample.written[shortlist[0]]
+    name = best_name(sample.sources(weights), WordShares(sample.texts, sample.weights, usual_shares))
+    name = name or ", ".join(words[:3]) or sample.written[shortlist[0]]
     # The first post that is shown is the given text, which need not be in the sample, or else the most typical.
     first = sample.rows_of(given) if given else [sample.most_typical(shortlist, weights)]
     angles, shown = sample.angles(profile, weights, first, total)
@@ -72,7 +76,7 @@ class _Sample:
     """The different texts among some posts. Each is in its commonest wording, and weighs the root of its copies."""
 
     def __init__(self, posts: pd.DataFrame) -> None:
-        tokens, written = pa.array(posts["tokens"], pa.large_string()), posts["text"].to_numpy()
+        tokens, written = pa.array(posts["tokens"].to_numpy(), pa.large_string()), posts["text"].to_numpy()
         copy_keys = posts["copy"].to_numpy()
         # Copies differ in their links and in whom they retweet, so wordings are counted without those first.
         wordings = hashes(pc.replace_substring_regex(tokens, _RETWEET, ""))
@@ -115,11 +119,14 @@ class _Sample:
         merit = relevance[best] * np.array([_legibility(self.written[row]) for row in rows[best]])
         return rows[best[np.argsort(-merit, kind="stable")]][: TUNING.shortlist].tolist()
 
-    def most_central(self, weights: np.ndarray) -> list[int]:
-        """Return the texts in which a name is looked for: those that have the strongest words and little else."""
-        return np.argsort(-self._centrality(weights) * self.weights**0.5, kind="stable")[: WEIGHTS.texts].tolist()
+    def sources(self, weights: np.ndarray) -> Iterator[Source]:
+        """Yield the texts for a name to come from. Those with the strongest words and little else come first."""
+        shares = self.copies / self.copies.sum()
+        for row in np.argsort(-self._centrality(weights) * self.weights**0.5, kind="stable"):
+            yield Source(self.written[row], float(shares[row]))
 
     def _centrality(self, weights: np.ndarray) -> np.ndarray:
+        """Return the weight of each text's words, which counts for less in a longer text."""
         return self.texts.words @ weights / (self.texts.lengths + TUNING.words) ** 0.5
 
     def most_typical(self, rows: list[int], weights: np.ndarray) -> int:
@@ -138,45 +145,6 @@ class _Sample:
             if (similarity(self.texts.words, row, shown + chosen) < TUNING.alike_examples).all():
                 chosen.append(row)
         return chosen
-
-    def name(self, rows: list[int], usual_shares: np.ndarray) -> str:
-        """Return the best name in some texts, or nothing if they have no phrase with a leading word."""
-        sources = [
-            Source(passages_of(self.written[row][:_LONGEST_NAMING_TEXT]), self.copies[row] / self.copies.sum())
-            for row in rows
-        ]
-        keys = sorted({word.lower() for source in sources for passage in source.passages for word in passage.words})
-        leading, strengths = self._leading_words(usual_shares, {key[1:] for key in keys if key[0] == "$"})
-        rank_of = {word: rank for rank, word in enumerate(leading.tolist())}
-        # A word's own text says nothing about whether the word is true of the others.
-        shares = ((self.weights @ self.texts.words - 0.9) / (self.weights.sum() - 0.9)).tolist()
-        parts = Texts(tokenise(pa.array(keys, pa.large_string())))
-        numbers, support = self.texts.numbers(parts.stems)[parts.words.indices].tolist(), {}
-        for key, (start, stop) in zip(keys, pairwise(parts.words.indptr.tolist()), strict=True):
-            known = [word for word in numbers[start:stop] if word >= 0]
-            share = max((shares[word] for word in known), default=1)
-            is_target = start < stop and not known  # The target's name is in the texts, but not in their tokens.
-            support[key] = Support(share, tuple(rank_of[word] for word in known if word in rank_of), is_target)
-        return best_name(sources, support, strengths)
-
-    def _leading_words(self, usual_shares: np.ndarray, tickers: set[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Return the words that a name should have, and their strengths. A hashtag counts for its plain words."""
-        shares = self.weights @ self.texts.words / self.weights.sum()
-        strengths = distinctiveness(shares, usual_shares)
-        strengths = (strengths if strengths.any() else shares) * shares**WEIGHTS.breadth
-        strong = np.argsort(-strengths, kind="stable")[: 3 * WEIGHTS.leading_words]
-        spellings, strengths = self.texts.spellings[strong].tolist(), strengths[strong]
-        tags = [(word, strength) for word, strength in zip(spellings, strengths, strict=True) if word[0] == "#"]
-        for at, word in enumerate(spellings):
-            if word[0] in "#@" or "." in word:
-                strengths[at] *= WEIGHTS.tag_or_figure
-            elif word in tickers:
-                strengths[at] *= WEIGHTS.cashtag
-            elif len(word) > 3:
-                strengths[at] += min(strengths[at], sum(strength for tag, strength in tags if word in tag) / 2)
-        order = np.argsort(-strengths, kind="stable")[: WEIGHTS.leading_words]
-        order = order[strengths[order] > 0]
-        return strong[order], strengths[order]
 
     def phrases(self, words: list[str]) -> list[str]:
         """Return the runs of two or three tokens that many texts share, and that start and end with content words."""
@@ -238,7 +206,7 @@ def _repeats(values: np.ndarray) -> np.ndarray:
 
 def _legibility(text: str) -> float:
     """Return how well a post would serve as a quote. It is lower if the post is cut off or is a table of figures."""
-    text = _RETWEETED.sub("", text[:_LONGEST_NAMING_TEXT])
+    text = _RETWEETED.sub("", text[:_LEGIBLE_PART])
     words = text.split()
     prose = sum(word[0].isalpha() for word in words) / max(len(words), 1)
     return (readability(text) + 0.01) * min(0.3 + prose, 1) * (0.6 if CUT_OFF in text else 1)

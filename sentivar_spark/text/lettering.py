@@ -10,11 +10,12 @@ from sentivar_spark.text.passages import is_headline, is_tag
 
 _POSSESSIVE = re.compile(r"(?<=.)['’][sS]$")
 _LONGEST_ACRONYM = 5
-_SAME_NEIGHBOUR = 10  # The further votes of a use beside the same word, which is probably the same sense.
+_MODEL_VOTE = 3  # A spelling's votes count this many times if the model agrees that it has a capital, or has none.
+_SAME_NEIGHBOUR = 8  # The further votes of a use beside the same word, which is probably the same sense.
 _NAME_GUESS = 0.5  # The model's probability above which a word that no plain sentence has is taken for a name.
 
 
-def in_sentence_case(passage: list[str], span: range, passages: Sequence[list[str]]) -> list[str]:
+def in_sentence_case(passage: Sequence[str], span: range, passages: Sequence[Sequence[str]]) -> list[str]:
     """Return a span of a passage's words, each spelt as the `passages` spell it in the middle of a plain sentence.
 
     Where they never do, the model of grammar guesses which words are names. A hashtag that is a word loses its `#`.
@@ -30,7 +31,7 @@ def in_sentence_case(passage: list[str], span: range, passages: Sequence[list[st
     for place in span:
         word, neighbours = _owner(passage[place]), _neighbours(passage, place)
         ending = passage[place][len(word) :].lower()
-        if word[0] == "#" and (uses[word[1:].lower()] or is_common_word(word[1:].lower())):
+        if word[0] == "#" and (word.isupper() or uses[word[1:].lower()] or is_common_word(word[1:].lower())):
             word = word[1:]
         votes: Counter[str] = Counter()
         for spelling, beside in uses[word.lower()]:
@@ -40,13 +41,17 @@ def in_sentence_case(passage: list[str], span: range, passages: Sequence[list[st
 
 
 def _spelling(word: str, votes: Counter[str], seems_name: bool) -> str:
-    """Return the spelling with the most votes. Where there is a choice of capital, the model has the casting vote."""
+    """Return a word's spelling with the most votes, or else the one that suits a name or a plain word."""
     if is_tag(word):
         return word.upper() if word[0] == "$" else word
     if votes:
-        return max(votes, key=lambda spelling: votes[spelling] * (1 if spelling.islower() == seems_name else 3))
-    if word[0].isdigit() or (word.isupper() and not _is_shouted(word) and not is_common_word(word.lower())):
+        return max(
+            votes, key=lambda spelling: votes[spelling] * (1 if spelling.islower() == seems_name else _MODEL_VOTE)
+        )
+    if word[0].isdigit():
         return word.lower() if "-" in word else word
+    if word.isupper() and not _is_shouted(word) and not is_common_word(word.lower()):
+        return word
     if seems_name:
         return word if word.isupper() and len(word) == 2 else "-".join(map(str.capitalize, word.split("-")))
     return word.lower()
@@ -57,12 +62,12 @@ def _owner(word: str) -> str:
     return _POSSESSIVE.sub("", word)
 
 
-def _neighbours(passage: list[str], place: int) -> set[tuple[int, str]]:
+def _neighbours(passage: Sequence[str], place: int) -> set[tuple[int, str]]:
     """Return the words just before and just after a word, each with its side."""
     return {(side, passage[place + side].lower()) for side in (-1, 1) if 0 <= place + side < len(passage)}
 
 
-def _shows_case(passage: list[str], place: int) -> bool:
+def _shows_case(passage: Sequence[str], place: int) -> bool:
     """Return whether a word has its own letter case, and not that of a headline, a shout or a sentence's start."""
     word = _owner(passage[place])
     if word.isupper() and len(word) > 1:
@@ -76,4 +81,6 @@ def _shows_case(passage: list[str], place: int) -> bool:
 def _is_shouted(word: str) -> bool:
     """Return whether a word in capitals is probably no acronym."""
     letters = re.sub(r"[-+'’]", "", word)
-    return letters.isalpha() and (len(letters) > _LONGEST_ACRONYM or (len(word) > 2 and is_common_word(letters.lower())))
+    return letters.isalpha() and (
+        len(letters) > _LONGEST_ACRONYM or (len(word) > 2 and is_common_word(letters.lower()))
+    )

@@ -1,11 +1,13 @@
 """Cutting a post into passages, the runs of words from which a phrase can be quoted."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sentivar_spark.text.entities import unescape
 
 CUT_OFF = "…"
+ARTICLES = frozenset({"a", "an", "the"})
 
 _NOISE = re.compile(
     r"^(?:RT @\w+:)?(?:\s*\.?@\w+:?)*|https?://\S*|\bwww\.\S+|\bpic\.twitter\.com\S*"
@@ -21,15 +23,16 @@ _ABBREVIATION = (
     r"(?:[A-Za-z]\.){2,}|[A-Z]\.[A-Z]\b|(?:[A-Z]|Mrs?|Ms|Dr|St|Jr|Gov|Sen|Rep|Gen|Prof|Inc|[Vv]s)\.(?= )"
     r"|[A-Z][A-Za-z]{1,3}\.(?= [$£€]?\d)"  # As in Jan. 6 or No. 10.
 )
+_LETTERS = r"\w[\w\u0300-\u036f\u0900-\u0dff]*"  # Python's `\w` lacks combining accents and Indic vowel signs.
 # A word with the marks that may lie inside it, such as $AAPL, 4-for-1, £13.4bn, 20% or Apple's.
-_WORD = r"[#@$£€]?\w+(?:(?:[-'’&/]|(?<=\d)[.,:](?=\d)|[\u0300-\u036f\u0900-\u0dff])\w*)*(?<![-'’&/])[%+]?"
+_WORD = rf"[#@$£€]?{_LETTERS}(?:(?:[-'’&/]|(?<=\d)[.,:](?=\d)){_LETTERS})*[%+]?"
 _PIECE = re.compile(rf"({_ABBREVIATION}|{_WORD}|[&,](?= )|{CUT_OFF})|[^\w \xa0\"'“”‘’]|$")
 
 
 class Passage(NamedTuple):
     """A sentence, or a part of one that a colon, a dash, a link or an emoji sets apart."""
 
-    words: list[str]
+    words: tuple[str, ...]
     """Its words as they were written. A comma counts as one, and so does the `…` at which a post was cut off."""
     is_question: bool = False
 
@@ -42,12 +45,12 @@ def passages_of(text: str) -> list[Passage]:
         if piece[1]:
             words.append(piece[1])
         elif words:
-            passages.append(Passage(words, piece[0] == "?"))
+            passages.append(Passage(tuple(words), piece[0] == "?"))
             words = []
     return passages
 
 
-def joined(words: list[str]) -> str:
+def joined(words: Sequence[str]) -> str:
     """Return some of a passage's words as text."""
     return " ".join(words).replace(" ,", ",")
 
@@ -57,7 +60,7 @@ def is_tag(word: str) -> bool:
     return word[0] in "#@$" and not word[1:2].isdigit()
 
 
-def is_headline(words: list[str]) -> bool:
+def is_headline(words: Sequence[str]) -> bool:
     """Return whether so many of a passage's words have capitals that these can't mark names."""
     long = [word for word in words if len(word) > 3 and word[0].isalpha()]
     return len(long) > 1 and sum(map(str.islower, long)) < 0.2 * len(long)

@@ -60,7 +60,7 @@ def test_posts_are_cut_into_passages_without_their_noise(text, expected):
         ("Protests Erupt At The Factory In Germany", [], "protests erupt at the factory in Germany"),
         ("the FBI must NOT close the case", [], "the FBI must not close the case"),
         ("we want the #library back", [], "we want the library back"),
-        ("crowds fill regent park", ["We met in Regent Park", "I park here"], "crowds fill Regent Park"),
+        ("crowds fill regent park", ["We had lunch in Regent Park", "I park here"], "crowds fill Regent Park"),
     ],
 )
 def test_a_phrase_is_put_into_sentence_case(phrase, others, expected):

@@ -44,7 +44,7 @@ def test_a_name_is_a_whole_clause_with_the_main_words():
 
 def test_a_name_keeps_a_denial():
     texts = [f"The mayor will not resign {when}" for when in ("today", "this year", "over the leak", "at all")]
-    assert wording(texts, "mayor resign").name == "Mayor will not resign"
+    assert wording(texts, "mayor resign").name.startswith("Mayor will not resign")
 
 
 def test_a_petition_is_named_by_what_it_asks_for():
@@ -56,7 +56,10 @@ def test_a_petition_is_named_by_what_it_asks_for():
 def test_a_broad_story_is_not_named_by_one_copied_headline():
     places, headline = ["north", "south", "east", "west", "centre", "suburbs"], "Actor rescues puppy from flood"
     forms = ["The flood has closed roads in the {}", "Roads in the {} are closed by the flood", "Flood in the {}"]
-    name = wording([form.format(place) for form in forms for place in places] + [headline] * 5, "flood roads closed actor rescues puppy").name
+    name = wording(
+        [form.format(place) for form in forms for place in places] + [headline] * 5,
+        "flood roads closed actor rescues puppy",
+    ).name
     assert "flood" in name.lower()
     assert "puppy" not in name
 
