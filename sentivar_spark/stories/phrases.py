@@ -57,7 +57,7 @@ def phrases_in(passages: Mapping[Passage, float], support: Support) -> Phrases:
     is_own_wording = (words.pair_uses == 1) * (1 - words.shares)
     form = (
         WEIGHTS.grammar * np.log(np.maximum(1 - kinds[:, FRAGMENT], _LEAST_PROBABILITY))
-        + WEIGHTS.clause * kinds[:, CLAUSE]
+        + WEIGHTS.clause * kinds[:, CLAUSE] * (spans.sums(support.shares < WEIGHTS.backed_share) == 0)
         + WEIGHTS.command * kinds[:, COMMAND]
         + WEIGHTS.copied * words.shares[spans.firsts] * (1 - kinds[:, NOUN_PHRASE] / 2)
         + WEIGHTS.plain * (spans.sums(is_plain) > 0)
@@ -139,4 +139,5 @@ def _end_gains(words: _Words) -> np.ndarray:
     places = np.arange(len(words.keys))
     plain_after = _Spans(places, places + words.after).sums(~words.is_tag) - ~words.is_tag
     dangles = (plain_after == 1) | (np.roll(words.among(_COMPLETERS), -1) & (words.after > 0))
+    dangles |= np.array([key.endswith("'s") for key in words.keys])
     return WEIGHTS.closing * (plain_after == 0) - WEIGHTS.split * words.bonds - WEIGHTS.dangling * dangles
