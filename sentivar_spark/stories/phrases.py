@@ -18,6 +18,7 @@ _PRONOUN = re.compile(
     r"(i|we|you|he|she|it|they)('\w+)?|me|my|our|your|him|his|her|them|their|this|these|those|(that|t?here)'s|which"
 )
 _FILLERS = frozenset({"so", "and", "but", "also", "well", "just", "now", "oh", "yes", "ok", "wow", "please"})
+_NEVER_LAST = ARTICLES | {"and", "or", "but", "of", "to", "for", "with", "from", "at", "as", "than", "their", "its"}
 _COMPLETERS = frozenset({"to", "of", "that", "than"})
 _DOUBTS = frozenset({"no", "not", "never", "cannot", "nobody", "if", "whether", "unless", "denies", "denied"})
 _REACH_OF_DOUBT = 5  # The words after a denial or a condition that it is taken to govern.
@@ -110,11 +111,12 @@ class _Words:
 
 
 def _spans(words: _Words, is_leading: np.ndarray) -> _Spans:
-    """Return the spans that lie within a passage, start and end with a word, fit a name and have a leading word."""
+    """Return the spans that lie within a passage, start and end as a name can, are short and have a leading word."""
     firsts, more = np.nonzero(np.arange(LONGEST_SPAN) <= words.after[:, None])
     spans, is_mark = _Spans(firsts, firsts + more), words.among({",", "&", CUT_OFF})
     fits = spans.sums(words.characters) - 1 <= TUNING.longest_name
-    kept = fits & ~is_mark[spans.firsts] & ~is_mark[spans.lasts] & (spans.sums(is_leading) > 0)
+    can_end = ~is_mark & ~words.among(_NEVER_LAST)
+    kept = fits & ~is_mark[spans.firsts] & can_end[spans.lasts] & (spans.sums(is_leading) > 0)
     return _Spans(spans.firsts[kept], spans.lasts[kept])
 
 

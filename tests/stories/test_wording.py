@@ -47,6 +47,11 @@ def test_a_name_keeps_a_denial():
     assert wording(texts, "mayor resign").name.startswith("Mayor will not resign")
 
 
+def test_a_name_never_ends_on_an_article_even_where_a_post_does():
+    texts = ["The mayor broke the parking rules for a https://t.co/a"] * 3
+    assert wording(texts, "mayor broke parking rules").name == "Mayor broke the parking rules"
+
+
 def test_a_petition_is_named_by_what_it_asks_for():
     petition = "City Council: Build a safe cycle lane on Mill Road - Sign the Petition! https://chng.it/"
     texts = [f"{petition}{number}" for number in range(40)] + ["Please sign this petition to the City Council"]
