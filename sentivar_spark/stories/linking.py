@@ -94,9 +94,7 @@ def link(sightings: dict[int, Sighting], traces: Sequence[Trace], calendar: Cale
         overlaps = [linker.overlap(draft, number) for draft in recent]
         best = recent[int(np.argmax(likeness))] if max(likeness, default=0) >= 1 else None
         is_brief = sighting.role == "rose" and len(sighting.buckets) <= TUNING.brief_variation
-        if sighting.role != "burst" and (
-            sum(overlaps) >= TUNING.covered or (best and not is_brief)
-        ):
+        if sighting.role != "burst" and (sum(overlaps) >= TUNING.covered or (best and not is_brief)):
             (best or recent[int(np.argmax(overlaps))]).echoes.append(number)
             continue
         if not best:

@@ -85,7 +85,12 @@ class TestedSearch(Search, frozen=True):
     def find(self, contrast: Contrast, seed: int, sweeps: int) -> SubjectFit:
         evidence = contrast.evidence()
         return (
-            fit_subjects(evidence, contrast.written, Sampling(seed, sweeps), Effort(TUNING.wide if contrast.is_brief else TUNING.narrow))
+            fit_subjects(
+                evidence,
+                contrast.written,
+                Sampling(seed, sweeps),
+                Effort(TUNING.wide if contrast.is_brief else TUNING.narrow),
+            )
             if evidence
             else NOTHING
         )

@@ -1,8 +1,8 @@
 import pyarrow as pa
 import pytest
-
 from sentivar_spark.stories.finding import find_stories
 from sentivar_spark.stories.method import Method
+
 from tests.talk import talk, tokenised
 
 BACKGROUND = tokenised(talk(900, seed=1) + talk(300, "camera", seed=1))
