@@ -86,18 +86,20 @@ class StoryCounter(NamedTuple):
         negative, neutral, positive = (counts[life].sum(axis=0) / len(posts)).tolist()
         points, all_posts = _effect(counts, calendar.counts, before, life), calendar.counts[life].sum()
         moved = max(len(posts) - outline.usual_share * all_posts, abs(points) / 200 * all_posts)
+        by_bucket = counts[life].sum(axis=1)
+        in_busiest_run = np.convolve(by_bucket, np.ones(TUNING.lead_in)).max() / len(posts)
         story = Story(
             story=outline.story,
             target=outline.target,
             start=to_time(calendar.starts[life[0]]),
             end=to_time(calendar.ends[life[-1]]),
-            peak=to_time(calendar.starts[life[counts[life].sum(axis=1).argmax()]]),
+            peak=to_time(calendar.starts[life[by_bucket.argmax()]]),
             posts=len(posts),
             negative=negative,
             neutral=neutral,
             positive=positive,
             points=points,
-            people=voices.people * min(moved / len(posts), 1) * wording.focus,
+            people=voices.people * min(moved / len(posts), 1) * wording.focus * in_busiest_run**TUNING.spread,
             authors=voices.authors,
             top_author_share=voices.top_author_share,
             few_authors=voices.few_authors,

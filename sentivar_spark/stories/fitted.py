@@ -112,20 +112,32 @@ def topics_of(
 
 
 def _has_substance(evidence: Evidence, texts: np.ndarray, words: np.ndarray, is_plain: np.ndarray) -> bool:
-    """Return whether some weighted texts have more in common than their first word, or its two halves if it is a name.
+    """Return whether some weighted texts have more in common than tags, or than their first word.
 
-    `words` are their risen words, strongest first. In a few texts a word that is new is enough.
+    `words` are their risen words, strongest first. A few texts can't show much, so there a plain word that has
+    doubled is enough.
     """
-    if is_plain[0] and evidence.usual_shares[words[0]] < TUNING.everyday_word and texts.sum() < TUNING.few_texts:
+    if is_plain[0] and evidence.newness[words[0]] > 0.5 and texts.sum() < TUNING.few_texts:
         return True
     rows = np.flatnonzero(texts)
     has_word, weights = evidence.words[rows][:, words].toarray() > 0, texts[rows] / texts.sum()
-    with_first = weights @ (has_word & has_word[:, :1])
-    if with_first[0] < TUNING.dominant_word:
+    rests_on_first = weights @ has_word[:, 0] >= TUNING.dominant_word
+    if not rests_on_first and is_plain[:3].sum() >= 2:
         return True
     is_other = is_plain.copy()
-    is_other[:2] &= with_first[:2] < 0.8 * np.maximum(with_first[0], weights @ has_word[:, :2])
-    return bool(weights @ has_word[:, np.flatnonzero(is_other)[:3]].any(axis=1) >= TUNING.substance)
+    if rests_on_first:
+        is_other[: 2 if _is_one_name(evidence, words[:2], texts) else 1] = False
+    others = np.flatnonzero(is_other)[:3]
+    found, usual = weights @ has_word[:, others].any(axis=1), 1 - np.prod(1 - evidence.usual_shares[words[others]])
+    return bool(found - usual >= TUNING.substance * (1 - usual))
+
+
+def _is_one_name(evidence: Evidence, pair: np.ndarray, texts: np.ndarray) -> bool:
+    """Return whether two words come together in some weighted texts, or one seldom came without the other before."""
+    has_word = evidence.words[:, pair].toarray() > 0
+    has_both, earlier = has_word.all(axis=1), evidence.background
+    together = texts @ has_both >= TUNING.one_name * (texts @ has_word).max()
+    return bool(together or earlier @ has_both >= TUNING.one_name * (earlier @ has_word).min() + 1)
 
 
 def _strongest(weights: np.ndarray, count: int) -> np.ndarray:

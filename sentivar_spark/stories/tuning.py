@@ -56,13 +56,15 @@ class Tuning:
     """Half a stretch is also searched as a whole if it has at most this many posts."""
     dominant_word: float = 0.55
     """A subject rests on its first word if this share of its texts have it. It must then show substance."""
-    substance: float = 0.4
-    """The share of such a subject's texts that must have one of its next three plain words. With less, a trending tag
-    or a change in how posts are collected makes a story."""
+    one_name: float = 0.8
+    """Its second word is the other half of a name, and so no substance, if this share of their uses are together."""
+    substance: float = 0.33
+    """The share of such a subject's texts that must have one of its next three plain words, beyond chance. With less, a
+    trending tag or a change in how posts are collected makes a story."""
     everyday_word: float = 0.003
-    """A plain word that under this share of the background's texts have is new, and can be a subject by itself."""
+    """A word that under this share of the background's texts have is new. It can be a shift's reason by itself."""
     few_texts: int = 40
-    """In a burst, that holds only for a subject of fewer texts than this."""
+    """A subject of fewer texts than this needs no substance, if its first word is plain and has doubled."""
     brief_variation: int = 3
     """A variation of more buckets holds many events, so its subjects get the narrow reach, and extend no story."""
 
@@ -187,6 +189,9 @@ class Tuning:
     """Its share there must also be this part of its peak's, or a subject that stays in the talk would never end."""
     lead_in: int = 7
     """The buckets before a story's start against which its effect on sentiment is measured."""
+    spread: float = 0.5
+    """A story's `people` are multiplied by the share of its posts in its busiest `lead_in` buckets, to this power.
+    With less, a theme that simmers for months outranks the news."""
 
     # Reasons.
     smallest_reason: float = 0.05
@@ -208,7 +213,7 @@ class Tuning:
     examples: int = 4
     """The posts that it shows beside the most typical."""
     shortlist: int = 30
-    """The most relevant texts, from which the name and the examples are chosen."""
+    """The most relevant texts, from which the quoted posts are chosen."""
     alike_examples: float = 0.5
     """Two examples must be less similar than this, by equation 13."""
     smallest_angle: float = 0.1

@@ -40,7 +40,7 @@ class Wording(NamedTuple):
     examples: list[str]
     angles: list[Angle]
     focus: float = 1
-    """The share of its texts that have one of its leading plain words. It is low where they share only a tag."""
+    """The share of its texts that have one of its leading plain words. It is low if they share only tags or figures."""
 
     def quoted(self) -> set[str]:
         """Return all the posts that it shows."""
@@ -105,7 +105,7 @@ class _Sample:
 
     def focus(self, weights: np.ndarray) -> float:
         """Return the share of the texts that have one of the strongest plain words."""
-        is_plain = np.array([word[0] != "#" for word in self.texts.spellings], bool)
+        is_plain = np.array([word[0].isalpha() for word in self.texts.spellings], bool)
         leading = np.argsort(-weights * is_plain, kind="stable")[:_FOCUS_WORDS]
         has_any = self.texts.words[:, leading[(weights * is_plain)[leading] > 0]].sum(axis=1) > 0
         return float(self.weights @ has_any / self.weights.sum())

@@ -14,7 +14,7 @@ from sentivar_spark.sentiment.huggingface import HuggingFaceModel
 from sentivar_spark.sentiment.labeller import Labeller, LanguageFilter
 from sentivar_spark.settings import LabelSettings, Language, Spam, check_choice
 from sentivar_spark.stories.calendar import Calendar
-from sentivar_spark.stories.linking import Outline, Trace, each_alone, link
+from sentivar_spark.stories.linking import Outline, each_alone, link
 from sentivar_spark.stories.search import PaperSearch, Search, TestedSearch
 from sentivar_spark.stories.sightings import (
     Found,
@@ -24,6 +24,7 @@ from sentivar_spark.stories.sightings import (
     search_variation_as_paper,
     stretches_of,
 )
+from sentivar_spark.stories.traces import Trace
 from sentivar_spark.text.english import is_any_language, is_english, is_english_by_dictionary
 from sentivar_spark.text.targets import EVERYTHING, Target, parse_targets
 from sentivar_spark.tracking.detection import detect, detect_as_paper

@@ -1,0 +1,54 @@
+"""Tracing sightings: which posts each one's rule picks in the buckets around it, and which two rules both pick."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sentivar_spark.stories import rules
+from sentivar_spark.stories.calendar import Calendar
+from sentivar_spark.stories.sightings import Sighting
+from sentivar_spark.stories.texts import Texts
+from sentivar_spark.stories.tuning import TUNING
+
+
+class Trace(NamedTuple):
+    """Which posts of some buckets the rules of nearby sightings pick. Copies count by their square root."""
+
+    totals: dict[int, float]
+    """The weight of all the sampled posts of each bucket."""
+    picked: dict[int, dict[int, float]]
+    """The weight that each sighting picks in each bucket."""
+    both: dict[tuple[int, int], float]
+    """The weight that two sightings both pick, in the buckets of the first."""
+
+
+def reach_of(sighting: Sighting, calendar: Calendar) -> range:
+    """Return the buckets in which a sighting is traced: its background, its own, and a pause after them."""
+    first, last = calendar.indexes([sighting.buckets[0], sighting.buckets[-1]]).tolist()
+    lookback, pause = TUNING.lookback[calendar.clock.bucket], TUNING.pause[calendar.clock.bucket]
+    return range(max(first - max(lookback, pause + 1), 0), min(last + pause + 2, len(calendar.starts)))
+
+
+def trace(sample: pd.DataFrame, sightings: dict[int, Sighting], calendar: Calendar) -> Trace:
+    """Apply the rules of some sightings, which are given by their indexes, to the sampled posts of some buckets."""
+    sample = sample.sort_values(["bucket", "key"], ignore_index=True)
+    texts, numbers = Texts(sample["tokens"]), np.array(list(sightings), int)
+    reaches = [reach_of(sighting, calendar) for sighting in sightings.values()]
+    all_rules = [sighting.subject.rule for sighting in sightings.values()]
+    found = Trace({}, {number: {} for number in sightings}, {})
+    picks = rules.scores(texts, all_rules) > 0
+    for start, posts in sample.groupby("bucket").indices.items():
+        (bucket,) = calendar.indexes([start]).tolist()
+        _, first, copies = np.unique(texts.copies[posts], return_index=True, return_counts=True)
+        near = np.flatnonzero([bucket in reach for reach in reaches])
+        picked, weights = picks[posts[first]][:, near], np.sqrt(copies)
+        found.totals[bucket] = float(weights.sum())
+        for number, weight in zip(numbers[near].tolist(), (weights @ picked).tolist(), strict=True):
+            found.picked[number][bucket] = weight
+        for column in (column for column, number in enumerate(numbers[near]) if start in sightings[number].buckets):
+            shared = (weights * picked[:, column]) @ picked
+            for other in np.flatnonzero(shared):
+                pair = int(numbers[near[column]]), int(numbers[near[other]])
+                found.both[pair] = found.both.get(pair, 0) + float(shared[other])
+    return found
