@@ -7,9 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from sentivar_spark import open_run
+from sentivar_spark.schema.tables import RUN_TABLES
 
 BIN = Path(sys.executable).parent
-TABLES = "posts series variations reasons faded assignments topics facets dynamics rejects quotes".split()  # noqa: SIM905
+TABLES = ["posts", "series", "assignments", "rejects", *RUN_TABLES]
 
 
 def summary_of(output):

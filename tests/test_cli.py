@@ -72,7 +72,8 @@ def test_a_missing_java_is_named():
 def test_no_posts_and_no_variation_are_plain_results(spark):
     result = CliRunner().invoke(main, [*RUN, "--input", "posts.csv", "--target", "<b>nobody"], catch_exceptions=False)
     assert result.exit_code == 0
-    assert "No shift was found in the 1 post about nimbo.\nThere are no posts about <b>nobody." in result.output
+    assert "The 1 post about nimbo can't be tested for shifts" in result.output
+    assert "There are no posts about <b>nobody." in result.output
     assert "There are no posts about &lt;b&gt;nobody." in Path("out/report.html").read_text(encoding="utf-8")
 
 

@@ -10,9 +10,11 @@ from chispa import assert_df_equality
 from sentivar_spark import (
     SentivarError,
     commands,
+    drop_floods,
     find_facets,
     find_posts,
     find_reasons,
+    find_stories,
     find_variations,
     label_posts,
     sentiment_series,
@@ -29,7 +31,7 @@ def rows(frame, *columns):
     return sorted(map(tuple, frame.select(*columns).collect()))
 
 
-def test_the_stages_drop_the_same_duplicates_and_give_the_same_reasons(spark, demo):
+def test_the_stages_drop_the_same_duplicates_and_give_the_same_stories_and_reasons(spark, demo):
     read = [(post["seconds"], post["author"], post["text"]) for post in Reading(Path(demo.input[0])).posts]
     tweets = spark.createDataFrame(read, "seconds long, author string, text string")
     posts = (
@@ -43,6 +45,9 @@ def test_the_stages_drop_the_same_duplicates_and_give_the_same_reasons(spark, de
     reasons = posts.transform(find_reasons, posts.transform(sentiment_series).transform(find_variations))
     expected = table(demo.output, "reasons").query("target == 'Nimbo'")[["variation", "reason", "text", "posts"]]
     assert rows(reasons, *expected) == sorted(map(tuple, expected.to_numpy().tolist()))
+
+    expected = table(demo.output, "stories").query("target == 'Nimbo'")[["story", "name", "posts"]]
+    assert rows(find_stories(posts), *expected) == sorted(map(tuple, expected.to_numpy().tolist()))
 
 
 def test_posts_are_labelled_by_a_model_in_any_language_or_by_a_column(spark):
@@ -79,6 +84,13 @@ def labelled(spark):
     frame = spark.createDataFrame(posts[["date", "text", "label"]].to_numpy().tolist(), ["date", "text", "label"])
     frame = frame.selectExpr("timestamp(concat(date, 'Z')) time", "text", "label", "'nimbo' target")
     return label_posts(frame, ["nimbo"], label_column="label").persist()
+
+
+def test_a_flood_is_dropped(labelled):
+    flood = labelled.where("text like '%battery%'").selectExpr("*", "'bot' author")
+    people = labelled.selectExpr("*", "text author")
+    assert flood.count() == 100
+    assert_df_equality(drop_floods(people.union(flood)), people, ignore_row_order=True, ignore_metadata=True)
 
 
 @pytest.mark.parametrize("other", [{"timezone": "Asia/Tokyo"}, {"bucket": "hour"}, {"bucket": "week"}])

@@ -65,12 +65,9 @@ def test_the_bars_follow_one_another_and_end_at_the_sum():
     assert waterfall([30, 10, -20]) == [(0, 75), (75, 25), (50, 50), (0, 50)]
 
 
-def test_a_title_has_its_phrases_and_their_capitals():
-    reason = {"words": ["cummings", "rules", "dominic", "durham"], "phrases": ["dominic cummings"], "examples": []}
-    reason |= {"posts": 1, "posts_before": 0, "points": 1.0}
-    assert (
-        title(Subject(**reason, text="Rules! So Dominic Cummings drove to Durham")) == "Dominic Cummings, rules, Durham"
-    )
+def test_a_reason_from_before_names_goes_by_its_words():
+    reason = {"words": ["battery", "smoke", "charger", "hot"], "phrases": [], "examples": [], "text": "It smokes"}
+    assert title(Subject(**reason, posts=1, posts_before=0, points=1.0)) == "battery, smoke, charger"
 
 
 @pytest.mark.parametrize(

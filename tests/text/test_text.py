@@ -1,7 +1,7 @@
 import pyarrow as pa
 import pytest
 
-from sentivar_spark.text.content import copy_keys, in_vocabulary, learn_vocabulary
+from sentivar_spark.text.content import copy_keys, learn_vocabulary
 from sentivar_spark.text.english import is_english, is_english_by_dictionary
 from sentivar_spark.text.slang import translate
 from sentivar_spark.text.tokens import split, tokenise
@@ -50,10 +50,9 @@ def test_words_are_stemmed_for_the_fit_and_spelt_as_people_wrote_them():
     vocabulary, corpus = learn_vocabulary(tokens("the batteries died", "my batteries!", "a #battery 2009", "alone"))
     assert vocabulary == (["batteri"], ["batteries"])
     assert corpus.starts.tolist() == [0, 1, 2, 3, 3]
-    assert in_vocabulary(tokens("new battery"), vocabulary.stems).words.tolist() == [0]
 
 
-def test_a_cut_retweet_and_a_copy_with_its_own_link_share_their_originals_key():
+def test_a_retweet_and_a_copy_with_its_own_link_share_their_originals_key():
     text = "Win a brand new phone this week by following us and sharing this post with all your friends"
-    keys = copy_keys(tokens(text, f"RT @shop: {text[:80]}…", f"@bob {text} 17 http://t.co/b", "Win a brand new car"))
+    keys = copy_keys(tokens(text, f"RT @shop: {text}", f"@bob {text} 17 http://t.co/b", f"{text} and foes"))
     assert keys[0] == keys[1] == keys[2] != keys[3]

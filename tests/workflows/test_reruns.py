@@ -15,7 +15,7 @@ import pytest
 from sentivar_spark import commands, open_run
 from sentivar_spark.ingest import splits
 from sentivar_spark.stories.reasons import ReasonAnalysis
-from sentivar_spark.workflows import run as run_workflow
+from sentivar_spark.workflows import explain
 from tests.outputs import contents, summary_of
 from tests.talk import usual_day
 
@@ -47,20 +47,21 @@ def alerts(summary):
 def test_only_new_files_are_scanned_and_only_changed_variations_fitted(corpus):
     first = run(corpus)
     assert alerts(first) == {6: (True, False), 11: (True, True)}
-    assert (first["fits"]["fitted"], first["last_bucket"]["provisional"]) == (2, True)
+    # There is one fit of the stretch of days, and there are two of each variation.
+    assert (first["fits"]["fitted"], first["last_bucket"]["provisional"]) == (5, True)
 
     late = pd.DataFrame([{"date": "2020-01-11 23:50:00", "text": "nimbo roaming fees", "label": "neg"}])
     write(corpus, "late", late)
     second = run(corpus)
     assert second["inputs"] == {"scanned": 1, "reused": 11}
-    assert second["fits"] == {"fitted": 1, "reused": 1, "failed": []}
+    assert second["fits"] == {"fitted": 3, "reused": 2, "failed": []}
     assert alerts(second) == {6: (False, False), 11: (False, False)}
     assert {one["variation"]: first["run"] for one in first["variations"]} == {
         one["variation"]: one["first_seen"] for one in second["variations"]
     }
 
     reseeded = run(corpus, seed=1)
-    assert (reseeded["inputs"]["scanned"], reseeded["fits"]["fitted"]) == (0, 2)
+    assert (reseeded["inputs"]["scanned"], reseeded["fits"]["fitted"]) == (0, 5)
 
 
 def test_with_no_change_there_is_no_new_run_and_no_java(corpus):
@@ -122,17 +123,17 @@ def test_a_file_whose_scan_was_cut_short_resumes_from_its_finished_splits(tmp_pa
 def test_a_failing_fit_is_reported_with_its_variation_and_tried_again(corpus, monkeypatch):
     class Failing(ReasonAnalysis):
         def fit(self, group, sample):
-            if self.variations[group].start.day == 6:
+            if self.cases[group].variation.start.day == 6:
                 raise MemoryError("no room")
             return ReasonAnalysis.fit(self, group, sample)
 
     with monkeypatch.context() as patch:
-        patch.setattr(run_workflow, "ReasonAnalysis", Failing)
+        patch.setattr(explain, "ReasonAnalysis", Failing)
         summary = run(corpus)
     found = {int(one["start"][8:10]): (one["error"], len(one["reasons"])) for one in summary["variations"]}
     assert found == {6: ("MemoryError: no room", 0), 11: (None, 1)}
     assert "nimbo on 6 Jan 2020 failed" in repr(open_run(corpus.parent / "out"))
-    assert run(corpus)["fits"] == {"fitted": 1, "reused": 1, "failed": []}
+    assert run(corpus)["fits"] == {"fitted": 1, "reused": 4, "failed": []}
 
 
 def test_pruning_keeps_the_last_runs_what_they_use_and_all_that_is_not_sentivars(tmp_path):

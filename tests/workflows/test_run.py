@@ -16,7 +16,7 @@ from sentivar_spark.demo import script
 from sentivar_spark.demo.tweets import records, write_demo
 from sentivar_spark.settings import DemoSettings
 from sentivar_spark.spark import fits
-from sentivar_spark.stories import reasons
+from sentivar_spark.stories.tuning import TUNING
 from tests.outputs import BIN, TABLES, contents, summary_of, table
 from tests.talk import day, talk, usual_day
 
@@ -49,8 +49,9 @@ def test_reasons_are_sized_by_their_assigned_posts_and_add_up(demo):
         assert sum(reason["points"] for reason in variation["reasons"]) + variation["remainder"] == pytest.approx(shift)
         for reason in variation["reasons"]:
             texts = assignments.get_group((variation["variation"], reason["reason"]))
-            before = reason["posts_before"] / variation["posts_before"]
-            assert reason["points"] == pytest.approx(100 * (len(texts) / variation["posts_during"] - before))
+            during, before = len(texts) / variation["posts_during"], reason["posts_before"] / variation["posts_before"]
+            usual = variation["share_before"] * (reason["volume_during"] - reason["volume_before"])
+            assert reason["points"] == pytest.approx(100 * (during - before - usual))
             assert {reason["text"], *reason["examples"]} <= set(texts)
             assert texts.str.contains(reason["words"][0]).mean() > 0.95
         assert variation["facets"]
@@ -111,9 +112,9 @@ def stories(spark, tmp_path_factory):
     rows += day(13, ("spam", "neg", giveaway, "bot1", "bot2"), ("spam", "neg", talk(50, "roaming")))
     pd.DataFrame(rows).to_csv(folder / "posts.csv", index=False)
     with pytest.MonkeyPatch.context() as patch:  # So that these windows are sampled, and assigned in parts.
-        patch.setattr(reasons, "SAMPLE", 1000)
+        patch.setattr(TUNING, "variation_sample", 1000)
         patch.setattr(fits, "PART", 1000)
-        summary = run(folder / "posts.csv", folder / "out", "sour", "fade", "spam", label_column="label")
+        summary = run(folder / "posts.csv", folder / "out", "sour", "fade", "spam", label_column="label", spam="keep")
     assert len(summary["variations"]) == 3
     return {variation["target"]: variation for variation in summary["variations"]}
 
@@ -125,11 +126,11 @@ def test_a_subject_that_sours_at_constant_volume_is_named_as_such(stories):
     assert stories["sour"]["faded"] == []
 
 
-def test_a_subject_that_vanishes_is_listed_apart_and_all_its_posts_are_counted(stories):
+def test_a_subject_that_vanishes_is_a_reason_and_all_its_posts_are_counted(stories):
     (subject,) = stories["fade"]["faded"]
     assert (subject["words"][0], subject["posts_before"]) == ("camera", pytest.approx(7 * 200, rel=0.02))
     assert subject["points"] == pytest.approx(stories["fade"]["points"], abs=1)
-    assert stories["fade"]["reasons"] == []
+    assert [(own["kind"], own["points"]) for own in stories["fade"]["reasons"]] == [("faded", subject["points"])]
 
 
 def test_copies_are_one_marked_item_and_do_not_drown_the_complaints(stories):
@@ -147,7 +148,7 @@ def test_a_rerun_scans_only_new_files_and_a_failed_one_publishes_nothing(spark, 
     write("a.csv", "1,2020-01-01,nimbo is great\n")
     write("empty.csv", "")
     first = run(tmp_path, tmp_path / "out", "nimbo", "nobody")
-    assert first["targets"] == [{"target": "nimbo", "posts": 1}, {"target": "nobody", "posts": 0}]
+    assert [(own["target"], own["posts"]) for own in first["targets"]] == [("nimbo", 1), ("nobody", 0)]
     assert (first["variations"], first["skipped"]) == ([], {str(tmp_path / "empty.csv"): "empty"})
     assert all(table(tmp_path / "out", name).empty for name in TABLES[2:])
 
@@ -165,7 +166,7 @@ def test_a_rerun_scans_only_new_files_and_a_failed_one_publishes_nothing(spark, 
 
 
 def test_a_much_copied_text_with_no_id_gets_its_fair_part_of_the_sample(spark, tmp_path, monkeypatch):
-    monkeypatch.setattr(reasons, "SAMPLE", 200)
+    monkeypatch.setattr(TUNING, "variation_sample", 200)
     (tmp_path / "new.txt").write_text("\n".join(talk(3000) + ["enter our prize draw and win a ticket"] * 2000))
     (tmp_path / "old.txt").write_text("\n".join(talk(3000, seed=1) + talk(5, "prize")))
     result = commands.compare(
@@ -186,7 +187,7 @@ def test_a_doubtful_shift_is_reported_only_if_a_reason_accounts_for_it(spark, tm
     pd.DataFrame(rows).to_csv(tmp_path / "posts.csv", index=False)
     (variation,) = run(tmp_path / "posts.csv", tmp_path / "out", "named", "noisy", label_column="label")["variations"]
     assert (variation["target"], variation["sure"], variation["reasons"][0]["words"][0]) == ("named", False, "battery")
-    assert set(table(tmp_path / "out", "facets")["target"]) == {"named"}
+    assert set(table(tmp_path / "out", "quotes")["target"]) == {"named"}
 
 
 def test_the_users_own_columns_reach_the_posts_the_assignments_and_the_export(spark, tmp_path):
