@@ -87,7 +87,7 @@ class StoryCounter(NamedTuple):
         points, all_posts = _effect(counts, calendar.counts, before, life), calendar.counts[life].sum()
         moved = max(len(posts) - outline.usual_share * all_posts, abs(points) / 200 * all_posts)
         by_bucket = counts[life].sum(axis=1)
-        in_busiest_run = np.convolve(by_bucket, np.ones(TUNING.lead_in)).max() / len(posts)
+        in_busiest_run = np.convolve(by_bucket, np.ones(TUNING.brief_variation)).max() / len(posts)
         story = Story(
             story=outline.story,
             target=outline.target,

@@ -69,7 +69,7 @@ def profile_of(evidence: Evidence, members: np.ndarray, angle_shares: np.ndarray
     strengths = distinctiveness(shares, evidence.usual_shares)
     risen = _strongest(strengths, _RISEN_WORDS)
     is_tag = np.array([word[0] in "#@" for word in evidence.texts.spellings[evidence.vocabulary[risen]]], bool)
-    angles = [] if angle_shares is None else [_strongest(shares * (own > 0.5), _ANGLE_WORDS) for own in angle_shares.T]
+    angles = [] if angle_shares is None else [_strongest(shares * own, _ANGLE_WORDS) for own in _owned(angle_shares).T]
     return Profile(
         dict(zip(evidence.stems[risen].tolist(), evidence.usual_shares[risen].tolist(), strict=True)),
         dict(
@@ -138,6 +138,12 @@ def _is_one_name(evidence: Evidence, pair: np.ndarray, texts: np.ndarray) -> boo
     has_both, earlier = has_word.all(axis=1), evidence.background
     together = texts @ has_both >= TUNING.one_name * (texts @ has_word).max()
     return bool(together or earlier @ has_both >= TUNING.one_name * (earlier @ has_word).min() + 1)
+
+
+def _owned(word_shares: np.ndarray) -> np.ndarray:
+    """Give each word that is mostly these candidates' to the one that has most of it."""
+    is_theirs = word_shares.sum(axis=1, keepdims=True) > 0.5
+    return is_theirs & (word_shares == word_shares.max(axis=1, keepdims=True, initial=0))
 
 
 def _strongest(weights: np.ndarray, count: int) -> np.ndarray:

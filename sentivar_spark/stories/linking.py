@@ -187,11 +187,10 @@ class _Linker:
             ]
             first, last = raised[0], raised[-1]
         life = range(self._extend(main, first, -1, *shares), self._extend(main, last, 1, *shares) + 1)
-        subjects = [self.sightings[number].subject for number in main]
         return Outline(
             story=_id(opener),
             target=opener.target,
-            rules=[subject.rule for subject in subjects],
+            rules=[_ranked_rule(self.sightings[number]) for number in main],
             profile=Profile.merge(
                 [self.sightings[number].subject.profile for number in dict.fromkeys(main + draft.sightings)]
             ),
@@ -245,6 +244,12 @@ class _Linker:
                 edge = bucket
             bucket += step
         return edge
+
+
+def _ranked_rule(sighting: Sighting) -> Rule:
+    """Return a sighting's rule. One that is of many buckets is broad, so it leaves a post to a rule that is sharper."""
+    is_broad = len(sighting.buckets) > TUNING.brief_variation
+    return sighting.subject.rule.scaled(TUNING.broad_rule) if is_broad else sighting.subject.rule
 
 
 def _word_cosine(one: dict[int, float], other: dict[int, float]) -> float:

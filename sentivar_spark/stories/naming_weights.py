@@ -67,7 +67,8 @@ class NamingWeights:
     short: tuple[float, ...] = (0.9, 0.45, 0.15)
     """The costs of having only one, two and three words, which seldom tell a stranger enough."""
     doubt: float = 0.6
-    """The cost of coming from a question, or from after a denial or a condition, where the post may not claim it."""
+    """The cost of coming from a question, or from after a denial or a condition, where the post may not claim it.
+    A denial within the name costs as much, unless most of the posts have one."""
     join: float = 1.0
     """The cost of being two phrases. With less, more names have all the main words and fewer read as a sentence."""
 

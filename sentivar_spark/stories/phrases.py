@@ -66,6 +66,7 @@ def phrases_in(passages: Mapping[Passage, float], support: Support) -> Phrases:
         + _start_gains(words)[spans.firsts]
         + _end_gains(words)[spans.lasts]
         - spans.sums(word_costs)
+        - WEIGHTS.doubt * (spans.sums(words.is_doubt) > 0) * _is_doubt_rare(words, is_leading)
         - WEIGHTS.own_wording * (spans.sums(is_own_wording) - is_own_wording[spans.lasts])
         - WEIGHTS.clutter * np.maximum(leading_counts - 1, 0).sum(axis=1)
     )
@@ -97,6 +98,7 @@ class _Words:
         self.is_question = np.repeat([passage.is_question for passage in passages], sizes)
         self.is_tag = np.array(list(map(is_tag, self.keys)))
         self.is_pronoun = self.among({key for key in set(self.keys) if _PRONOUN.fullmatch(key)})
+        self.is_doubt = np.array([key in _DOUBTS or key.endswith("n't") for key in self.keys])
         # Posts that quote one sentence say nothing about how words go together, so each context counts once.
         padded = ["", *self.keys, "", ""]
         contexts = set(zip(padded, padded[1:], padded[2:], padded[3:], strict=False))
@@ -120,12 +122,19 @@ def _spans(words: _Words, is_leading: np.ndarray) -> _Spans:
     return _Spans(spans.firsts[kept], spans.lasts[kept])
 
 
+def _is_doubt_rare(words: _Words, is_leading: np.ndarray) -> bool:
+    """Return whether most passages with a leading word have no denial, so that one in the name would mislead."""
+    places = np.arange(len(words.keys))
+    has_doubt = _Spans(places - words.before, places + words.after).sums(words.is_doubt) > 0
+    weights = np.sqrt(words.shares) * is_leading
+    return bool(2 * weights @ has_doubt < weights.sum())
+
+
 def _start_gains(words: _Words) -> np.ndarray:
     """Return what a phrase gains by starting with each word."""
     is_article, is_filler = words.among(ARTICLES), words.among(_FILLERS)
     is_opening = (words.before == 0) | ((words.before == 1) & np.roll(is_article | is_filler, 1))
-    is_doubt = np.array([key in _DOUBTS or key.endswith("n't") for key in words.keys])
-    places = np.arange(len(words.keys))
+    places, is_doubt = np.arange(len(words.keys)), words.is_doubt
     is_doubted = _Spans(places - np.minimum(words.before, _REACH_OF_DOUBT), places).sums(is_doubt) > is_doubt
     return (
         WEIGHTS.opening * is_opening

@@ -33,6 +33,11 @@ class Rule(NamedTuple):
         used = np.flatnonzero(weights)
         return cls(stems[used], weights[used], np.zeros(len(used)), 1.0, np.zeros(DIMENSIONS), 0.0, bias)
 
+    def scaled(self, factor: float) -> "Rule":
+        """Return a rule that picks the same posts, with scores that are so many times as large."""
+        weights = ("present", "absent", "direction", "vector_bias", "bias")
+        return self._replace(**{name: factor * getattr(self, name) for name in weights})
+
 
 def scores(texts: Texts, rules: Sequence[Rule], posts: np.ndarray | slice = slice(None)) -> np.ndarray:
     """Return the score by each rule of every post, or of some `posts`, with shape (posts, rules)."""

@@ -26,41 +26,54 @@ def tested_rules(evidence: Evidence, candidates: Candidates, effort: Effort) -> 
     """Return a rule for each subject that chance can't explain, surest first."""
     if np.diff(evidence.words.indptr).mean() > TUNING.long_document:
         return _keyword_rules(evidence, candidates)
-    seeds, reach = _seeds_by_word(evidence, candidates, effort.highest_p_value), effort.reach
-    if effort.seeks_meanings:
-        seeds = np.c_[seeds, seeds_by_meaning(evidence)]
+    words, reach = _anchor_words(evidence, candidates, effort.highest_p_value), effort.reach
+    has_word = evidence.words[:, words].toarray() > 0
+    seeds = np.c_[has_word, seeds_by_meaning(evidence)] if effort.seeks_meanings else has_word
     if not seeds.shape[1]:
         return []
     grown = grow(evidence, seeds, reach)
-    members = grown.scores > 0
+    lone = np.arange(len(words) if reach.lone_words else 0)
+    all_rules = grown.rules + [Rule.of_words(evidence.stems[[at]], np.array([TUNING.word_score])) for at in words[lone]]
+    scores = np.c_[grown.scores, np.where(has_word[:, lone], TUNING.word_score, -1)]
+    members, is_grown = scores > 0, np.arange(len(all_rules)) < len(grown.rules)
+    luck = np.where(is_grown, reach.luck, 1)
+
     shared = _shared_texts(evidence, members)
     related = (np.maximum(shared, shared.T) >= reach.same_texts) | _have_same_words(evidence, members, reach.same_words)
-    of_sure_subjects = shared * (evidence.p_values(members) <= TUNING.subject_p_value)
+    related |= _meaning_cosines(evidence, members) >= reach.same_meaning
+    of_sure_subjects = shared * (is_grown & (evidence.p_values(members) * luck <= TUNING.subject_p_value))
     usable = np.array([not _is_medley(shares, related) for shares in of_sure_subjects])
-    groups = _distinct_groups(evidence, members & usable, related, TUNING.subject_p_value)
+    groups = _distinct_groups(evidence, members & usable, related, TUNING.subject_p_value, luck)
     if all(len(group) == 1 for group in groups):
-        return [grown.rules[subject] for (subject,) in groups]
-    group_of_text = best_columns(np.column_stack([grown.scores[:, group].max(axis=1) for group in groups]))
-    return grow(evidence, group_of_text[:, None] == np.arange(len(groups)), reach, are_distinct=True).rules
+        return [all_rules[subject] for (subject,) in groups]
+    group_of_text = best_columns(np.column_stack([scores[:, group].max(axis=1) for group in groups]))
+    regrown = grow(evidence, group_of_text[:, None] == np.arange(len(groups)), reach, are_distinct=True).rules
+    return [rule if len(group) > 1 else all_rules[group[0]] for group, rule in zip(groups, regrown, strict=True)]
 
 
-def _seeds_by_word(evidence: Evidence, candidates: Candidates, highest_p_value: float) -> np.ndarray:
-    """Mark the texts, of both sides, that have the word of each candidate that rose most.
+def _anchor_words(evidence: Evidence, candidates: Candidates, highest_p_value: float) -> np.ndarray:
+    """Return the word of each candidate that rose most. The texts of both sides that have it start a subject.
 
     Starting from RCB-LDA's own texts, which are all of the foreground, would find a lean even in noise.
     """
     shares = candidates.word_shares
     is_own = (shares > 0) & (shares == shares.max(axis=1, keepdims=True))
     anchors = np.unique(np.where(is_own, evidence.word_p_values[:, None], np.inf).argmin(axis=0))
-    return evidence.words[:, anchors[evidence.word_p_values[anchors] <= highest_p_value]].toarray() > 0
+    return anchors[evidence.word_p_values[anchors] <= highest_p_value]
 
 
-def _distinct_groups(evidence: Evidence, members: np.ndarray, related: np.ndarray, bar: float) -> list[list[int]]:
-    """Group the subjects that pass the test even without the texts of surer ones. Related subjects share a group."""
-    p_values, is_free = evidence.p_values(members), np.ones(len(members), bool)
+def _distinct_groups(
+    evidence: Evidence, members: np.ndarray, related: np.ndarray, bar: float, luck: np.ndarray | float = 1
+) -> list[list[int]]:
+    """Group the subjects that pass the test even without the texts of surer ones. Related subjects share a group.
+
+    Each subject's p-value is multiplied by its `luck`.
+    """
+    p_values, is_free = evidence.p_values(members) * luck, np.ones(len(members), bool)
+    bars = np.broadcast_to(bar / luck, len(p_values))
     groups: list[list[int]] = []
     for subject in np.argsort(p_values, kind="stable").tolist():
-        if p_values[subject] <= bar and evidence.p_values(members[:, [subject]], among=is_free)[0] <= bar:
+        if p_values[subject] <= bar and evidence.p_values(members[:, [subject]], among=is_free)[0] <= bars[subject]:
             kin = [group for group in groups if related[subject, group].any() or related[group, subject].any()]
             if kin:
                 kin[0].append(subject)
@@ -102,6 +115,13 @@ def _have_same_words(evidence: Evidence, members: np.ndarray, cosine: float) -> 
     common = rates @ rates.T  # How many risen words a text of each can be expected to share.
     cosine_bar = cosine * np.sqrt(np.outer(common.diagonal(), common.diagonal()))
     return common >= np.maximum(TUNING.common_words, cosine_bar)
+
+
+def _meaning_cosines(evidence: Evidence, members: np.ndarray) -> np.ndarray:
+    """Return the cosine between each two subjects' sums of vectors, over their texts in the foreground."""
+    sums = (members.T * evidence.foreground) @ evidence.meanings.vectors
+    units = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
+    return units @ units.T
 
 
 def _is_medley(shares: np.ndarray, related: np.ndarray) -> bool:

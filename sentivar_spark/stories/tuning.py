@@ -14,7 +14,7 @@ class Reach:
     rounds: int
     """The rounds of learning a rule and applying it, before subjects are tested."""
     merged_rounds: int
-    """The further rounds that make one rule of each group of merged subjects."""
+    """The further rounds that make one rule of each group of merged subjects, once they have passed the test."""
     meaning_weight: float
     """The weight of the vectors' evidence, beside that of the words."""
     lowest_cut: float
@@ -23,6 +23,12 @@ class Reach:
     """Two subjects are merged if this share of either's texts is also the other's."""
     same_words: float
     """They are also merged if the cosine between their rates of risen words reaches this."""
+    same_meaning: float
+    """They are also merged if the cosine between the sums of their texts' vectors reaches this."""
+    luck: float
+    """A grown subject's p-value is multiplied by this, since each round has a chance to pick a lean by luck."""
+    lone_words: bool
+    """Whether each first word is also tested as a subject by itself. Wide growth blurs one that its word marks."""
 
 
 @dataclass
@@ -99,14 +105,40 @@ class Tuning:
     """The most foreground texts whose neighbours are looked at."""
 
     # Growing a subject.
-    narrow: Reach = field(default_factory=lambda: Reach(2, 2, 0.6, 0.5, 0.5, 0.45))
+    narrow: Reach = field(
+        default_factory=lambda: Reach(
+            rounds=2,
+            merged_rounds=2,
+            meaning_weight=0.6,
+            lowest_cut=0.5,
+            same_texts=0.5,
+            same_words=0.45,
+            same_meaning=0.7,
+            luck=5,
+            lone_words=False,
+        )
+    )
     """The reach in a burst. A busy day has many new things, and a subject that grew freely would take them all."""
-    wide: Reach = field(default_factory=lambda: Reach(5, 3, 1.1, -1.0, 0.3, 0.25))
+    wide: Reach = field(
+        default_factory=lambda: Reach(
+            rounds=4,
+            merged_rounds=3,
+            meaning_weight=1.1,
+            lowest_cut=-1,
+            same_texts=0.3,
+            same_words=0.25,
+            same_meaning=0.5,
+            luck=8,
+            lone_words=True,
+        )
+    )
     """The reach in a variation or a comparison, whose cause may have no word of its own."""
     special_words: float = 0.05
     """The prior odds that a subject uses a word more than other texts do."""
     sharpness: float = 1.2
     """The weight of the words' evidence."""
+    feeling_weight: float = 0.4
+    """What a word of feeling counts for until subjects are told apart. With more, shared anger joins two events."""
     separation: tuple[float, float] = (1.0, 2.5)
     """The bounds on how far a subject's vectors are taken to lie from the background's, in standard deviations."""
     ridge: float = 0.7
@@ -129,8 +161,10 @@ class Tuning:
     """The most words that a stored rule keeps. Rules travel to every task, so they must stay small."""
 
     # Testing and merging subjects.
-    subject_p_value: float = 2e-6
+    subject_p_value: float = 1e-5
     """Subjects are picked from thousands of words for leaning to the foreground, so the usual 5% would pass noise."""
+    word_score: float = 10.0
+    """The log odds of a text for a subject that is one word."""
     common_words: float = 0.15
     """Subjects merge by their words only if a text of each can be expected to share this many risen words."""
     risen_p_value: float = 1e-3
@@ -183,6 +217,8 @@ class Tuning:
     """A subject of several buckets, or of a variation, adds nothing if stories already pick this share of its posts."""
     story_rules: int = 6
     """The most subjects of a story whose rules decide its posts. With more it has more stray posts."""
+    broad_rule: float = 0.1
+    """What the scores of a subject of many buckets count for when stories compete for a post."""
     alive_p_value: float = 0.01
     """A story goes on into a bucket if it has twice its usual share there, and this unlikely a number of posts."""
     tail: float = 0.12
@@ -190,7 +226,7 @@ class Tuning:
     lead_in: int = 7
     """The buckets before a story's start against which its effect on sentiment is measured."""
     spread: float = 0.5
-    """A story's `people` are multiplied by the share of its posts in its busiest `lead_in` buckets, to this power.
+    """A story's `people` are multiplied by the share of its posts in its busiest few buckets, to this power.
     With less, a theme that simmers for months outranks the news."""
 
     # Reasons.

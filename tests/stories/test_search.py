@@ -90,6 +90,6 @@ def test_the_papers_rule_finds_subjects_even_in_noise():
     assert (assigned >= 0).any()
 
 
-@pytest.mark.parametrize("texts", [["@a https://t.co/x"] * 50, ["", "!"], ["lonely"], []])
+@pytest.mark.parametrize("texts", [["https://t.co/x"] * 50, ["", "!"], ["lonely"], []])
 def test_no_subject_is_made_of_nothing(texts):
     assert found(texts)[0] == []

@@ -47,6 +47,11 @@ def test_a_name_keeps_a_denial():
     assert wording(texts, "mayor resign").name.startswith("Mayor will not resign")
 
 
+def test_a_name_has_no_denial_that_only_one_post_makes():
+    texts = [f"{who} calls the harbour audit damning" for who in ("The mayor", "A judge", "My paper", "Everyone")]
+    assert "not" not in wording([*texts, "The harbour audit is not damning"], "harbour audit damning").name
+
+
 def test_a_name_never_ends_on_an_article_even_where_a_post_does():
     texts = ["The mayor broke the parking rules for a https://t.co/a"] * 3
     assert wording(texts, "mayor broke parking rules").name == "Mayor broke the parking rules"
