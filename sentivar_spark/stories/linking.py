@@ -109,10 +109,12 @@ class _Linker:
         self.totals: dict[int, float] = {}
         self.picked: dict[int, dict[int, float]] = {number: {} for number in sightings}
         self.both: dict[tuple[int, int], float] = {}
+        self.copied: dict[int, dict[int, int]] = {number: {} for number in sightings}
         for part in traces:
             self.totals |= part.totals
             for number, weights in part.picked.items():
                 self.picked[number] |= weights
+                self.copied[number] |= part.copied[number]
             for pair, weight in part.both.items():
                 self.both[pair] = self.both.get(pair, 0) + weight
         self._sizes = {number: self.weight(number, buckets) for number, buckets in self.buckets.items()}
@@ -186,6 +188,7 @@ class _Linker:
                 if self._share(main, range(at, at + 1)) >= min(shares[1], peak_share)
             ]
             first, last = raised[0], raised[-1]
+        last = self._last_round(main, range(first, last + 1))
         life = range(self._extend(main, first, -1, *shares), self._extend(main, last, 1, *shares) + 1)
         return Outline(
             story=_id(opener),
@@ -227,6 +230,18 @@ class _Linker:
         """Estimate a sighting's mean number of posts in some buckets."""
         posts = self.calendar.counts[buckets].sum(axis=1)
         return float(np.mean([self.picked[number].get(at, 0) / self.totals.get(at, 1) for at in buckets] * posts))
+
+    def _last_round(self, numbers: list[int], buckets: range) -> int:
+        """Return the last bucket in which one of a story's texts went round again, or else the last of its own.
+
+        Copies of a known text are no news to the search, so a petition that returns is never sighted a second time.
+        """
+        rounds = sorted(item for number in numbers for item in self.copied[number].items())
+        texts, last = {text for at, text in rounds if at in buckets}, buckets[-1]
+        for at, text in rounds:
+            if text in texts and last < at <= last + self.pause + 1:
+                last = at
+        return last
 
     def _extend(self, numbers: list[int], edge: int, step: int, usual_share: float, lowest_share: float) -> int:
         """Move an edge of a story's life outward while it is well above its usual share, across one quiet bucket."""

@@ -21,6 +21,8 @@ class Trace(NamedTuple):
     """The weight that each sighting picks in each bucket."""
     both: dict[tuple[int, int], float]
     """The weight that two sightings both pick, in the buckets of the first."""
+    copied: dict[int, dict[int, int]]
+    """The key of the text that each sighting picks most copies of in each bucket, if that text is going round."""
 
 
 def reach_of(sighting: Sighting, calendar: Calendar) -> range:
@@ -36,16 +38,20 @@ def trace(sample: pd.DataFrame, sightings: dict[int, Sighting], calendar: Calend
     texts, numbers = Texts(sample["tokens"]), np.array(list(sightings), int)
     reaches = [reach_of(sighting, calendar) for sighting in sightings.values()]
     all_rules = [sighting.subject.rule for sighting in sightings.values()]
-    found = Trace({}, {number: {} for number in sightings}, {})
+    found = Trace({}, {number: {} for number in sightings}, {}, {number: {} for number in sightings})
     picks = rules.scores(texts, all_rules) > 0
     for start, posts in sample.groupby("bucket").indices.items():
         (bucket,) = calendar.indexes([start]).tolist()
-        _, first, copies = np.unique(texts.copies[posts], return_index=True, return_counts=True)
+        keys, first, copies = np.unique(texts.copies[posts], return_index=True, return_counts=True)
         near = np.flatnonzero([bucket in reach for reach in reaches])
         picked, weights = picks[posts[first]][:, near], np.sqrt(copies)
         found.totals[bucket] = float(weights.sum())
         for number, weight in zip(numbers[near].tolist(), (weights @ picked).tolist(), strict=True):
             found.picked[number][bucket] = weight
+        going_round = np.flatnonzero(copies >= max(TUNING.fewest_copies, TUNING.copied_share * len(posts)))
+        for text in sorted(going_round, key=copies.__getitem__):
+            for number in numbers[near[picked[text]]].tolist():
+                found.copied[number][bucket] = int(keys[text])
         for column in (column for column, number in enumerate(numbers[near]) if start in sightings[number].buckets):
             shared = (weights * picked[:, column]) @ picked
             for other in np.flatnonzero(shared):

@@ -223,6 +223,10 @@ class Tuning:
     """A story goes on into a bucket if it has twice its usual share there, and this unlikely a number of posts."""
     tail: float = 0.12
     """Its share there must also be this part of its peak's, or a subject that stays in the talk would never end."""
+    fewest_copies: int = 10
+    """A text is going round in a bucket if it has so many copies there. That renews its story after a pause."""
+    copied_share: float = 0.02
+    """The share of the bucket's posts that those copies must be. With less, stray retweets keep a story alive."""
     lead_in: int = 7
     """The buckets before a story's start against which its effect on sentiment is measured."""
     spread: float = 0.5

@@ -18,7 +18,7 @@ def posts_of_day(number):
     ]
     groups += [("thin", tone, talk(3, seed=number)) for tone in ("neg", "pos")]
     if number >= 10:
-        groups.append(("step", "neg", talk(120, "battery", number)))
+        groups.append(("step", "neg", talk(121, "battery", number)))
     if number == 20:
         groups.append(("flooded", "neg", talk(3000, "roaming"), "loudmouth"))
         groups.append(("advertised", "pos", [f"{text} {TICKERS}" for text in talk(150, "prize")]))
