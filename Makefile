@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := pyproject.toml $(shell find sentivar_spark kernels -type f -not -path '*/__pycache__/*')
 
-.PHONY: demo test lint dist test-cluster test-platforms bench scale eval model priors
+.PHONY: demo test lint dist test-cluster test-platforms bench scale eval model priors vectors grammar
 
 demo: .venv/.installed
 	$(BIN)/sentivar demo --output build/demo
@@ -33,7 +33,7 @@ test-cluster: dist .venv/.dev .venv/.connect
 test-platforms: .venv/.dev .venv/.connect build/spark-3.5/.installed
 	$(BIN)/pytest -rs tests/platforms --ignore tests/platforms/test_cluster.py
 
-# These five need DATA, the folder of corpora and labelled tweets that docs/figures.md describes.
+# These need DATA, the folder of corpora and labelled tweets that docs/figures.md describes.
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks.speed $(DATA)
 
@@ -49,6 +49,16 @@ priors: .venv/.installed
 model: .venv/.huggingface
 	$(BIN)/python -m training.teacher $(DATA) build/teacher
 	$(BIN)/python -m training.classifier $(DATA) build/teacher sentivar_spark/sentiment/model.npz
+
+vectors: .venv/.huggingface
+	$(BIN)/python -m training.vectors sentivar_spark/text/vectors.npz
+
+# SPACY is a Python that has spaCy 3.8 and its pipeline en_core_web_md.
+SPACY ?= python3
+grammar: .venv/.huggingface
+	mkdir -p build
+	$(SPACY) -m training.parses $(DATA) build/parses.jsonl
+	$(BIN)/python -m training.grammar build/parses.jsonl sentivar_spark/text/grammar.npz
 
 .venv/.installed: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -12,6 +12,13 @@ from sentivar_spark.text.strings import hashes
 from sentivar_spark.text.tokens import tokenise
 
 FOLDERS = {"london": "covid-london-2020", "trump": "trump-may-2023", "aapl": "aapl-2020-2022"}
+# The targets of each corpus, and its bucket.
+STUDIES = {
+    "aapl-2020-2022": (["aapl"], "day"),
+    "covid-london-2020": (["nhs", "lockdown"], "day"),
+    "trump-may-2023": (["trump"], "hour"),
+    "spotify-support": (["spotify=spotify*"], "day"),
+}
 
 
 @cache

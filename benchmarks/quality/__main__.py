@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.printing import print_table
-from benchmarks.quality import abstracts, facets, labels, reasons, variations
+from benchmarks.quality import abstracts, facets, labels, reasons, stories, variations
 
 
 def main() -> None:
@@ -15,7 +15,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("only", nargs="*", help="the names of the tables to make; all by default")
     parser.add_argument("--part", choices=["design", "report"], default="report", help="tune on design, and only there")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     data, part = options.data, options.part
     tables: dict[str, Callable[[], pd.DataFrame]] = {
         "accuracy": lambda: labels.accuracy(data),
@@ -27,6 +27,9 @@ def main() -> None:
         "hard-cases": lambda: variations.hard_cases(seed=int(part == "report")),
         "feed-faults": lambda: variations.feed_faults(seed=int(part == "report")),
         "starred-reviews": lambda: variations.starred_reviews(data),
+        "known-events": lambda: stories.known_events(data),
+        "explained-shifts": lambda: stories.explained_shifts(data),
+        "calm-runs": lambda: stories.calm_runs(data, seed=int(part == "report")),
         "noise": lambda: reasons.noise(data, part),
         "events": lambda: reasons.planted_events(data, part, (50, 200), False, ["Sentivar"]),
         "small-events": lambda: reasons.planted_events(data, part, (20, 20), False, ["Sentivar"]),

@@ -1,7 +1,6 @@
 """Print the speed table of docs/figures.md."""
 
 import argparse
-import json
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -15,6 +14,7 @@ from benchmarks.speed import models, snap
 from benchmarks.speed.processes import execute, study
 from benchmarks.speed.race import Race
 from benchmarks.speed.scans import scans
+from sentivar_spark import open_run
 
 RECORDS = 20_000_000  # The size of the corpus for the whole job
 
@@ -26,7 +26,7 @@ def whole_job(data: Path, work: Path) -> Iterator[Race]:
     theirs = partial(execute, sys.executable, Path(__file__).with_name("usual_job.py"), corpus, len(snap.EVENTS))
     ours()  # So that the kernels are compiled, and the files in memory for both sides.
     yield Race("The whole job", "Spark, a VADER UDF and MLlib's LDA", RECORDS, "records", ours, theirs, warm_ups=0)
-    print("The whole job found", snap.events_found(json.loads((output / "summary.json").read_text())))
+    print("The whole job found", snap.events_found(open_run(str(output)).findings))
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from benchmarks.corpora import STUDIES
 from benchmarks.speed import snap
 from benchmarks.speed.processes import execute
 from benchmarks.speed.race import medians
@@ -39,6 +40,21 @@ def small_run(data: Path, work: Path) -> dict[str, dict[str, str]]:
     times = dict(zip(works, medians(list(works.values())), strict=True))
     assert open_run(str(output)).summary["fits"]["fitted"]
     return {name: {"Time": f"{seconds:.2f} s"} for name, seconds in times.items()}
+
+
+def real_runs(data: Path, work: Path) -> dict[str, dict[str, str]]:
+    """Time a run on each real corpus with an empty cache, in turn with the bare script."""
+    output, rows = work / "output", {}
+    for corpus, (targets, bucket) in STUDIES.items():
+        options = [
+            f"--input={data / 'corpora' / corpus}",
+            f"--bucket={bucket}",
+            *(f"--target={own}" for own in targets),
+        ]
+        run = partial(execute, "sentivar", "run", *options, f"--output={output}", fresh=output)
+        ours, bare = medians([run, partial(execute, sys.executable, "-c", BARE)], warm_ups=0)
+        rows[f"`{corpus}`"] = {"Time": f"{ours:.0f} s", "In bare scripts": f"{ours / bare:.1f}"}
+    return rows
 
 
 def interfaces(data: Path, work: Path, posts: int) -> dict[str, dict[str, str]]:

@@ -1,4 +1,4 @@
-"""A report of 50 targets and 500 variations, made of copies of a real run's."""
+"""A report of 50 targets with 500 variations and 500 stories, made of copies of a real run's."""
 
 from itertools import count, cycle, islice
 from typing import Any
@@ -28,8 +28,12 @@ def large_report(result: Result) -> str:
             for table in ("dynamics", "quotes"):
                 own = (row for row in tables[table] if row["variation"] == original["variation"])
                 rows[table] += [_shifted(row, number) | names for row in own]
+    stories = [
+        _shifted(story, number) | {"story": f"{number:012x}", "target": f"target {number % TARGETS}"}
+        for number, story in enumerate(islice(cycle(result.summary["stories"]), TARGETS * EACH))
+    ]
     targets = [{"target": f"target {number}", "posts": 1} for number in range(TARGETS)]
-    summary = result.summary | {"targets": targets, "variations": rows.pop("variations")}
+    summary = result.summary | {"targets": targets, "variations": rows.pop("variations"), "stories": stories}
     return render(parse_summary(summary), {name: pa.Table.from_pylist(own) for name, own in rows.items()})
 
 

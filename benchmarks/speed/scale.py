@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.printing import print_table
 from benchmarks.speed import snap
-from benchmarks.speed.interfaces import interfaces, small_run
+from benchmarks.speed.interfaces import interfaces, real_runs, small_run
 from benchmarks.speed.large_report import large_report
 from benchmarks.speed.processes import Usage, execute, study
 from benchmarks.speed.race import medians
@@ -43,8 +43,8 @@ def _row(usage: Usage, found: str) -> dict[str, str]:
 
 def _run(command: list[object], output: Path) -> dict[str, str]:
     usage = execute(*command, fresh=output, watch=True)
-    summary = open_run(str(output)).summary
-    print(summary["counts"], summary["seconds"])
+    summary = open_run(str(output)).findings
+    print(summary.counts, summary.seconds)
     return _row(usage, snap.events_found(summary))
 
 
@@ -147,6 +147,7 @@ def report(data: Path, work: Path) -> Table:
 def main() -> None:
     groups: dict[str, Callable[[Path, Path], Table]] = {
         "small": small_run,
+        "real": real_runs,
         "interfaces": partial(interfaces, posts=1000),
         "million": partial(interfaces, posts=1_000_000),
         "report": report,

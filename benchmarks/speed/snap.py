@@ -18,6 +18,7 @@ from isal import igzip
 
 from benchmarks import corpora
 from sentivar_spark import label_texts
+from sentivar_spark.schema.summary import RunSummary, Summary
 from sentivar_spark.text.strings import buffers
 
 TARGETS = ("obama", "apple")
@@ -123,14 +124,15 @@ def write(data: Path, folder: Path, total: int, files: int, hits: float = HITS) 
     return folder
 
 
-def events_found(summary: dict[str, Any]) -> str:
+def events_found(summary: Summary) -> str:
     """Return a line that says how many of the planted events a run found.
 
     An event is found if a variation starts on its first day and has the event's word among its top reason's words.
     """
+    assert isinstance(summary, RunSummary)
     found = 0
     for event in EVENTS:
-        start = f"{event.first_day}T", event.target, event.sentiment
-        own = (one for one in summary["variations"] if (one["start"][:11], one["target"], one["sentiment"]) == start)
-        found += any(event.word in reason["words"] for one in own for reason in one["reasons"][:1])
-    return f"{found} of {len(EVENTS)} events, in {len(summary['variations'])} variations"
+        start = event.first_day, event.target, event.sentiment
+        own = (one for one in summary.variations if (one.start.date(), one.target, one.sentiment) == start)
+        found += any(event.word in reason.words for one in own for reason in one.reasons[:1])
+    return f"{found} of {len(EVENTS)} events, in {len(summary.variations)} variations"

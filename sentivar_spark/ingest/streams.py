@@ -7,7 +7,7 @@ import io
 import re
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -59,7 +59,7 @@ def open_stream(file: Location, encoding: str, sheet: str | None = None) -> Iter
         if sheet is not None:
             stream = _sheet_as_csv(raw, sheet)
         elif kind != "plain":
-            openers: dict[str, Any] = {"gzip": igzip.open, "bzip2": bz2.open, "zstd": _open_zstd}
+            openers: dict[str, Callable[[Any], Any]] = {"gzip": igzip.open, "bzip2": bz2.open, "zstd": _open_zstd}
             stream = openers[kind](raw)
         if sheet is None and not is_utf8(encoding):
             stream = pa.transcoding_input_stream(pa.PythonFile(stream, "r"), encoding, "utf-8")

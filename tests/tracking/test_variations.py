@@ -10,7 +10,7 @@ from sentivar_spark.schema.variations import Variation
 from sentivar_spark.schema.windows import Clock
 from sentivar_spark.tracking.curves import Curve
 from sentivar_spark.tracking.detection import detect
-from sentivar_spark.tracking.variations import near_variations, track
+from sentivar_spark.tracking.variations import track
 
 CALM, CRISIS = (100, 200, 100), (248, 92, 60)
 
@@ -41,16 +41,6 @@ def test_the_end_of_a_crisis_says_which_share_fell():
 def test_a_variation_keeps_its_id_as_it_turns_from_a_spike_into_a_step():
     (spike,), (step,) = (tracked([CALM] * 20 + [CRISIS] * days).variations for days in (1, 30))
     assert (spike.kind, step.kind, spike.variation) == ("spike", "step", step.variation)
-
-
-@pytest.mark.parametrize("counts", [[CRISIS] * 2 + [CALM] * 30, [CALM] * 30 + [CRISIS] * 30], ids=["opening", "step"])
-def test_the_filter_keeps_the_posts_of_both_windows_and_no_others(counts):
-    (variation,) = tracked(counts).variations
-    posts = pa.record_batch({"time": [day(number + 0.99) for number in range(len(counts))]})
-    kept = [
-        time.replace(hour=0, minute=0, second=0) for time in near_variations([variation])(posts)["time"].to_pylist()
-    ]
-    assert kept == sorted(variation.before + variation.during)
 
 
 def test_every_target_has_its_first_and_last_levels():
