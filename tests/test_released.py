@@ -20,8 +20,9 @@ def test_a_folder_opens_with_its_summary_and_every_table(name):
     for folder in (path for path in (RELEASED / name / stored["run"]).iterdir() if path.is_dir()):
         pd.testing.assert_frame_equal(getattr(result, folder.name), pd.read_parquet(folder))
     assert len(result.posts) == result.findings.counts.kept
-    assert "battery" in repr(result).lower()
-    assert "battery" in result._repr_html_().lower()
+    word = (result.facets if "facets" in name else result.reasons)["words"][0][0]
+    assert word in repr(result)
+    assert word in result._repr_html_()
 
 
 @pytest.mark.parametrize("name", ["0.1.0", "0.2.0/run", "0.2.0/compare"])

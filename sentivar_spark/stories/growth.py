@@ -40,12 +40,10 @@ def grow(evidence: Evidence, seeds: np.ndarray, reach: Reach, are_distinct: bool
     Subjects that are known to be distinct compete for each text, so that none grows into another.
     """
     belonging, total = seeds.astype(float), evidence.foreground.sum()
-    is_telling = are_distinct | (evidence.texts.valences[evidence.vocabulary] == 0)
-    word_weights = TUNING.sharpness * np.where(is_telling, 1, TUNING.feeling_weight)
     for rounds_left in reversed(range(reach.merged_rounds if are_distinct else reach.rounds)):
         excess = belonging * evidence.excess[:, None]
         sizes = np.clip(excess.sum(axis=0), min(1, 0.5 * total), 0.9 * total)
-        words = _learn_words(evidence, excess, sizes, word_weights)
+        words = _learn_words(evidence, excess, sizes)
         meanings = _learn_meanings(evidence, excess, sizes, reach.meaning_weight)
         priors = np.log(sizes / (total - sizes)) + TUNING.lenience
         scores = np.where(evidence.lengths[:, None] > 0, words.scores + meanings.scores + priors, -1e9)
@@ -119,7 +117,7 @@ def _learn_meanings(evidence: Evidence, excess: np.ndarray, sizes: np.ndarray, w
     return _MeaningModel(directions * slopes, biases, products * slopes + biases)
 
 
-def _learn_words(evidence: Evidence, excess: np.ndarray, sizes: np.ndarray, word_weights: np.ndarray) -> _WordModel:
+def _learn_words(evidence: Evidence, excess: np.ndarray, sizes: np.ndarray) -> _WordModel:
     """Learn how much likelier each word is in each subject's texts than in the others."""
     words, weights = evidence.words, evidence.foreground + evidence.background
     uses, all_uses = words.T @ excess, weights @ words
@@ -135,7 +133,7 @@ def _learn_words(evidence: Evidence, excess: np.ndarray, sizes: np.ndarray, word
     gains, absent = np.zeros((2, *uses.shape))
     gains[word, subject] = np.log(inside / elsewhere)
     absent[word, subject] = TUNING.sharpness * np.log((1 - elsewhere) / (1 - inside))
-    present = word_weights[:, None] * gains + TUNING.sure_word_score * _sure_words(evidence, uses)
+    present = TUNING.sharpness * gains + TUNING.sure_word_score * _sure_words(evidence, uses)
     lacking = absent.sum(axis=0) - words @ absent
     scores = words @ present - length_factors(evidence.lengths, evidence.lengths.mean()) * lacking
 
@@ -144,7 +142,7 @@ def _learn_words(evidence: Evidence, excess: np.ndarray, sizes: np.ndarray, word
     pair, word = words[text].nonzero()
     own, column = np.clip(excess[text, subject], -1, 1)[pair], subject[pair]
     change = np.log(np.divide(*rates(uses[word, column] - own, all_uses[word], sizes[column]))) - gains[word, column]
-    scores[text, subject] += np.bincount(pair, word_weights[word] * change, len(text))
+    scores[text, subject] += TUNING.sharpness * np.bincount(pair, change, len(text))
     return _WordModel(present, absent, scores)
 
 

@@ -185,14 +185,14 @@ def search_variation(variation: Variation, sample: pd.DataFrame, search: Search,
         in_window = (sample["window"] == window.window).to_numpy()
         is_fair |= in_window & (draws(sample["key"].to_numpy()) < TUNING.variation_sample / window.posts)
 
-    is_brief = len(variation.during) <= TUNING.brief_variation
-
-    def find(foreground: np.ndarray, background: np.ndarray) -> SubjectFit:
+    def find(foreground: np.ndarray, background: np.ndarray, is_brief: bool) -> SubjectFit:
         contrast = Contrast(texts, written, np.flatnonzero(foreground), np.flatnonzero(background), by_author, is_brief)
         return search.find(contrast, group_seed(seed, variation.variation), TUNING.variation_sweeps)
 
-    risen = find(is_own & is_during, is_own & ~is_during)
-    news, faded = find(is_fair & is_during, is_fair & ~is_during), find(~is_own & ~is_during, ~is_own & is_during)
+    is_brief = len(variation.during) <= TUNING.brief_variation
+    risen = find(is_own & is_during, is_own & ~is_during, is_brief)
+    news = find(is_fair & is_during, is_fair & ~is_during, is_brief)
+    faded = find(~is_own & ~is_during, ~is_own & is_during, is_brief=False)
     # Among the risen sentiment alone, a new word is worth reporting even if its posts share nothing else.
     kept = [at for at, (_, profile) in enumerate(risen.subjects) if profile.has_substance or profile.has_new_word]
     in_any_tone, gone = ([own for own in fit.subjects if own.profile.has_substance] for fit in (news, faded))

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentivar_spark.models.chain import normalised
 from sentivar_spark.stories.candidates import Candidates
 from sentivar_spark.stories.evidence import Evidence
-from sentivar_spark.stories.growth import grow, seeds_by_meaning
+from sentivar_spark.stories.growth import Grown, grow, seeds_by_meaning
+from sentivar_spark.stories.likeness import halves, is_medley, relations, shared_texts
 from sentivar_spark.stories.rules import Rule, best_columns
 from sentivar_spark.stories.tuning import TUNING, Reach
 
@@ -38,17 +38,25 @@ def tested_rules(evidence: Evidence, candidates: Candidates, effort: Effort) -> 
     members, is_grown = scores > 0, np.arange(len(all_rules)) < len(grown.rules)
     luck = np.where(is_grown, reach.luck, 1)
 
-    shared = _shared_texts(evidence, members)
-    related = (np.maximum(shared, shared.T) >= reach.same_texts) | _have_same_words(evidence, members, reach.same_words)
-    related |= _meaning_cosines(evidence, members) >= reach.same_meaning
-    of_sure_subjects = shared * (is_grown & (evidence.p_values(members) * luck <= TUNING.subject_p_value))
-    usable = np.array([not _is_medley(shares, related) for shares in of_sure_subjects])
+    related, is_sure = relations(evidence, members, reach), evidence.p_values(members) * luck <= TUNING.subject_p_value
+    usable = np.array(
+        [not is_medley(shares, related) for shares in shared_texts(evidence, members) * (is_grown & is_sure)]
+    )
     groups = _distinct_groups(evidence, members & usable, related, TUNING.subject_p_value, luck)
-    if all(len(group) == 1 for group in groups):
-        return [all_rules[subject] for (subject,) in groups]
-    group_of_text = best_columns(np.column_stack([scores[:, group].max(axis=1) for group in groups]))
-    regrown = grow(evidence, group_of_text[:, None] == np.arange(len(groups)), reach, are_distinct=True).rules
-    return [rule if len(group) > 1 else all_rules[group[0]] for group, rule in zip(groups, regrown, strict=True)]
+    return _rules_of_groups(evidence, Grown(all_rules, scores), groups, reach) if groups else []
+
+
+def _rules_of_groups(evidence: Evidence, subjects: Grown, groups: list[list[int]], reach: Reach) -> list[Rule]:
+    """Return a rule for each group of subjects, or two if it holds two events. A lone subject keeps its own."""
+    group_of_text = best_columns(np.column_stack([subjects.scores[:, group].max(axis=1) for group in groups]))
+    seeds: list[np.ndarray] = []
+    kept: list[Rule | None] = []
+    for number, group in enumerate(groups):
+        parts = halves(evidence, group_of_text == number) or [group_of_text == number]
+        seeds += parts
+        kept += [subjects.rules[group[0]]] if len(group) == len(parts) == 1 else [None] * len(parts)
+    regrown = kept if all(kept) else grow(evidence, np.column_stack(seeds), reach, are_distinct=True).rules
+    return [rule for own, new in zip(kept, regrown, strict=True) if (rule := own or new)]
 
 
 def _anchor_words(evidence: Evidence, candidates: Candidates, highest_p_value: float) -> np.ndarray:
@@ -96,43 +104,6 @@ def _keyword_rules(evidence: Evidence, candidates: Candidates) -> list[Rule]:
     words = words[np.argsort(p_values[words], kind="stable")[: TUNING.most_keywords]]
     members = evidence.words[:, words].toarray() > 0
     by_chance = evidence.foreground @ members / evidence.foreground.sum()
-    related = _shared_texts(evidence, members) >= by_chance + TUNING.wide.same_texts * (1 - by_chance)
+    related = shared_texts(evidence, members) >= by_chance + TUNING.wide.same_texts * (1 - by_chance)
     groups = [words[group] for group in _distinct_groups(evidence, members, related, bar)]
     return [Rule.of_words(evidence.stems[group], evidence.newness[group]) for group in groups]
-
-
-def _shared_texts(evidence: Evidence, members: np.ndarray) -> np.ndarray:
-    """Return a row for each subject, with the share of its foreground texts that each other subject has too."""
-    both = (members.T * evidence.foreground) @ members
-    return both / np.maximum(both.diagonal(), 1e-9)[:, None]
-
-
-def _have_same_words(evidence: Evidence, members: np.ndarray, cosine: float) -> np.ndarray:
-    """Mark the pairs of subjects that share a good part of their risen words. Words of feeling don't count."""
-    is_neutral = evidence.texts.valences[evidence.vocabulary] == 0
-    risen = np.flatnonzero((evidence.newness > 0.5) & (evidence.word_p_values < TUNING.risen_p_value) & is_neutral)
-    rates = normalised(members.T * evidence.foreground) @ evidence.words[:, risen]
-    common = rates @ rates.T  # How many risen words a text of each can be expected to share.
-    cosine_bar = cosine * np.sqrt(np.outer(common.diagonal(), common.diagonal()))
-    return common >= np.maximum(TUNING.common_words, cosine_bar)
-
-
-def _meaning_cosines(evidence: Evidence, members: np.ndarray) -> np.ndarray:
-    """Return the cosine between each two subjects' sums of vectors, over their texts in the foreground."""
-    sums = (members.T * evidence.foreground) @ evidence.meanings.vectors
-    units = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
-    return units @ units.T
-
-
-def _is_medley(shares: np.ndarray, related: np.ndarray) -> bool:
-    """Return whether unrelated subjects hold most of this one, as when it grew from a word that they share."""
-    is_part = (shares > TUNING.smallest_part) & (shares < 1 - TUNING.smallest_part)
-    parts = [part for part in np.argsort(-shares, kind="stable") if is_part[part]]
-    for first in range(len(parts)):  # The largest part may be a medley too, and so be related to all the rest.
-        unrelated: list[int] = []
-        for part in parts[first:]:
-            if not related[part, unrelated].any():
-                unrelated.append(part)
-        if len(unrelated) > 1 and shares[unrelated].sum() > TUNING.medley:
-            return True
-    return False

@@ -128,7 +128,7 @@ class Tuning:
             same_texts=0.3,
             same_words=0.25,
             same_meaning=0.5,
-            luck=8,
+            luck=10,
             lone_words=True,
         )
     )
@@ -137,8 +137,6 @@ class Tuning:
     """The prior odds that a subject uses a word more than other texts do."""
     sharpness: float = 1.2
     """The weight of the words' evidence."""
-    feeling_weight: float = 0.4
-    """What a word of feeling counts for until subjects are told apart. With more, shared anger joins two events."""
     separation: tuple[float, float] = (1.0, 2.5)
     """The bounds on how far a subject's vectors are taken to lie from the background's, in standard deviations."""
     ridge: float = 0.7
@@ -173,6 +171,10 @@ class Tuning:
     """A subject is dropped as a medley if unrelated subjects hold this share of it."""
     smallest_part: float = 0.1
     """The share of a medley that each of those subjects must hold."""
+    smallest_half: float = 0.15
+    """A subject is split by two unrelated words if this share of its texts has each."""
+    both_halves: float = 0.85
+    """The share of its texts that the two words must have together. With less, a subject is split by its synonyms."""
 
     # Long documents, in which a subject is one word.
     long_document: int = 35

@@ -145,7 +145,7 @@ def test_pruning_keeps_the_last_runs_what_they_use_and_all_that_is_not_sentivars
         return out / run(corpus, keep=2)["run"]
 
     first = next_run(1)
-    (shard,) = (out / "cache").glob("*/*")
+    (shard,) = (out / "cache").glob("*/*.parquet")
     going, abandoned = (out / "runs" / f"20200101T000000Z-00000{number}" / "_scratch" / "started" for number in (1, 2))
     mine = [
         out / "notes.txt",

@@ -129,7 +129,7 @@ def test_a_subject_that_sours_at_constant_volume_is_named_as_such(stories):
 def test_a_subject_that_vanishes_is_a_reason_and_all_its_posts_are_counted(stories):
     (subject,) = stories["fade"]["faded"]
     assert (subject["words"][0], subject["posts_before"]) == ("camera", pytest.approx(7 * 200, rel=0.02))
-    assert subject["points"] == pytest.approx(stories["fade"]["points"], abs=1)
+    assert subject["points"] == pytest.approx(100 * (80 / 440) * (200 / 440), abs=0.2)  # Its posts were never negative.
     assert [(own["kind"], own["points"]) for own in stories["fade"]["reasons"]] == [("faded", subject["points"])]
 
 
