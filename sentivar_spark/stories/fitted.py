@@ -129,7 +129,8 @@ def _has_substance(evidence: Evidence, texts: np.ndarray, words: np.ndarray, is_
         is_other[: 2 if _is_one_name(evidence, words[:2], texts) else 1] = False
     others = np.flatnonzero(is_other)[:3]
     found, usual = weights @ has_word[:, others].any(axis=1), 1 - np.prod(1 - evidence.usual_shares[words[others]])
-    return bool(found - usual >= TUNING.substance * (1 - usual))
+    # The commoner the first word is anyway, the less it says, and the more the texts must share besides.
+    return bool((found - usual) / (1 - usual) >= TUNING.substance + evidence.usual_shares[words[0]])
 
 
 def _is_one_name(evidence: Evidence, pair: np.ndarray, texts: np.ndarray) -> bool:
