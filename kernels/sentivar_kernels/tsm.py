@@ -19,7 +19,7 @@ TINY = np.float32(1e-30)  # Prevents division by zero
 
 
 class Mixture(NamedTuple):
-    """These are TSM's parameters. Components are padded with zeros to whole vectors, and EM keeps those at zero."""
+    """TSM's parameters. The components are padded with zeros to a multiple of the SIMD width, and EM keeps those."""
 
     posts: np.ndarray  # float32, shape (posts, components): the mixing weights
     words: np.ndarray  # float32, shape (words, components): the word probabilities

@@ -1,9 +1,10 @@
 """Checking the arguments and the columns that a caller gives to the stages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import get_args
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
@@ -17,6 +18,7 @@ from sentivar_spark.schema.variations import Variation
 from sentivar_spark.schema.windows import Clock
 from sentivar_spark.sentiment.given import label_mapping, plain_label
 from sentivar_spark.settings import Bucket, check_choice, check_timezone
+from sentivar_spark.stories.calendar import Calendar, to_seconds
 
 MOST_LABELS = 1000  # A column with more different values holds no labels.
 
@@ -25,6 +27,13 @@ def clock(bucket: str, timezone: str) -> Clock:
     check_choice("bucket", bucket, get_args(Bucket))
     check_timezone(timezone)
     return Clock(bucket, timezone)
+
+
+def strings(name: str, values: Iterable[str]) -> tuple[str, ...]:
+    """Return a list argument's values. One string is refused, since it would be taken letter by letter."""
+    if isinstance(values, str):
+        raise TypeError(f"{name} is a list of strings, not one string.")
+    return tuple(values)
 
 
 def optional(posts: DataFrame, name: str) -> Column:
@@ -71,6 +80,19 @@ def check_variations(variations: list[Variation], clock: Clock) -> None:
     _check_buckets(
         [(max(own.before + own.during), own.compared_until or own.end) for own in variations], clock, "variations"
     )
+
+
+def check_posts(variations: list[Variation], calendars: Mapping[str, Calendar]) -> None:
+    """Refuse variations that were found in other posts than these, since their reasons wouldn't add up."""
+    for variation in variations:
+        calendar = calendars.get(variation.target)
+        buckets = to_seconds(variation.before + variation.during)
+        posts = calendar.posts[np.isin(calendar.starts, buckets)].sum() if calendar else 0
+        if posts != variation.posts_before + variation.posts_during:
+            raise UsageError(
+                f"The variation {variation.variation} of {variation.target} was found in other posts than these. "
+                "Give the posts that its series was made of, or leave it out."
+            )
 
 
 def _check_buckets(buckets: Iterable[tuple[datetime, datetime]], clock: Clock, table: str) -> None:

@@ -48,9 +48,8 @@ def find_posts(
     id, author, link = (checks.optional(found, name) for name in ("id", "author", "link"))
     seconds = F.unix_seconds(checks.times(found, Clock()))
     numbered = found.withColumn("_copy", copy_number(id, author, seconds, link))
-    return numbered.where(~is_duplicate(F.col("_copy"), id, author, seconds) & ~is_by(author, exclude_author)).drop(
-        "_copy"
-    )
+    is_excluded = is_by(author, checks.strings("exclude_author", exclude_author))
+    return numbered.where(~is_duplicate(F.col("_copy"), id, author, seconds) & ~is_excluded).drop("_copy")
 
 
 def label_posts(
@@ -74,7 +73,7 @@ def label_posts(
         model=os.fspath(model) if model else None,
         hf_model=os.fspath(hf_model) if hf_model else None,
         label_column=label_column,
-        label_map=tuple(label_map),
+        label_map=checks.strings("label_map", label_map),
         language=language,
         spam=spam,
     )
@@ -154,7 +153,8 @@ def find_facets(
     parsed, noted = parse_targets(targets), posts.schema["sentiment"].metadata.get(_LABELLING)
     labeller = msgspec.json.decode(noted, type=Labelling).labeller(parsed) if noted else given_labeller(parsed)
     sizes = dict(sorted(map(tuple, posts.groupBy("target").count().collect())))
-    analysis = FacetAnalysis(sizes, labeller, FacetOptions(parse_seeds(facets), discover, seed))
+    seeds = parse_seeds(checks.strings("facets", facets))
+    analysis = FacetAnalysis(sizes, labeller, FacetOptions(seeds, discover, seed))
     outcome = fits.analyse(FramePosts(_keyed(posts, parsed, Clock()), buckets=[]), analysis)
     _check_fits([FailedFit(target=target, error=error) for target, error in sorted(outcome.errors.items())])
     return _table(posts, [outcome.findings[target] for target in sizes], "facets", tables.FACET_TABLES["facets"])
@@ -169,6 +169,7 @@ def _explanation(
     series = frames.collect(sentiment_series(posts, *clock), tables.SERIES).drop_null()
     checks.check_series(series, clock)
     calendars = calendars_of(series, clock)
+    checks.check_posts(given, calendars)
     variations = {own.variation: own for own in [*variations_in(series, clock, chosen.detector), *given]}
     buckets = sorted({start for calendar in calendars.values() for start in calendar.starts.tolist()})
     keyed = _keyed(posts, parse_targets(calendars), clock).where(F.col("seconds").isNotNull()).persist()

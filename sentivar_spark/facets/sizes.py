@@ -19,8 +19,9 @@ def tally_facets(posts: pd.DataFrame, scorer: FacetScorer | None, labeller: Labe
     """Count the `posts` and the tagged `words` of each window, bucket, facet and sentiment."""
     if not (scorer and labeller and len(posts)):
         return None
-    counts = scorer.tally(posts, labeller)
-    counts = counts.assign(**{name: posts[name].to_numpy()[counts["post"]] for name in ("window", "bucket")})
+    numbers = posts.groupby(["text", "sentiment"], sort=False, dropna=False).ngroup()  # Copies are scored once.
+    counts = scorer.tally(posts.iloc[np.unique(numbers, return_index=True)[1]], labeller)
+    counts = counts.merge(posts[["window", "bucket"]].assign(post=numbers.to_numpy()), "inner", "post")
     return counts.groupby(_CELL, as_index=False, dropna=False)[["posts", "words"]].sum()
 
 

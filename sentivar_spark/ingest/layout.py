@@ -66,7 +66,7 @@ class Layout:
         return tuple(sorted({path.split(".", steps)[-1] for path in paths for steps in range(path.count(".") + 1)}))
 
     def blocks(self, start: int = 0, end: int = END) -> Iterator[Block]:
-        """Yield the records from `start` to `end`, which count row groups in Parquet and bytes in the rest."""
+        """Yield blocks of records from `start` to `end`. Both are row groups in Parquet, and otherwise byte offsets."""
         if self.format is None:
             with self.file.open() as raw:
                 file = pq.ParquetFile(raw)

@@ -63,8 +63,10 @@ class Chain:
         topics = self.random.choice(among, len(corpus.words))
         if given is not None:
             topics = np.where(given < 0, topics, given)
-        np.add.at(self.counts.by_word, (corpus.words, topics), 1)
-        np.add.at(self.counts.totals, topics, 1)
+        by_word, totals = self.counts
+        one = by_word.dtype.type(1)  # With one flat index and the array's own type, NumPy takes its fast path.
+        np.add.at(by_word.reshape(-1), corpus.words.astype(np.int64) * len(totals) + topics, one)
+        np.add.at(totals, topics, one)
         return topics.astype(np.uint32)
 
     def key(self) -> np.uint64:

@@ -38,7 +38,7 @@ class Story(Record, kw_only=True):
     posts: int
     """The number of its posts."""
     people: float
-    """How many people it moved, by which stories are ranked. Copies and an author's further posts count for little."""
+    """The score by which stories are ranked: about the number of people who posted beyond the usual."""
     negative: float
     """The share of its posts that are negative."""
     neutral: float

@@ -16,7 +16,7 @@ class Calendar(NamedTuple):
     starts: np.ndarray
     ends: np.ndarray
     counts: np.ndarray
-    """The posts of each bucket and sentiment."""
+    """The number of posts, of shape (buckets, sentiments)."""
     clock: Clock
 
     @property

@@ -44,10 +44,11 @@ class StoryCounter(NamedTuple):
         a story that is running, and such a story comes first.
         """
         numbers, is_running = np.full(len(posts), -1), np.zeros(len(posts), bool)
-        texts, buckets = Texts(posts["tokens"]), posts["bucket"].to_numpy()
+        (texts, text_of_post), buckets = Texts.distinct(posts["tokens"]), posts["bucket"].to_numpy()
         for rows, near, indexes in self._neighbourhoods(posts["target"], buckets):
             outlines = [self.outlines[number] for number in near]
-            scores = rules.story_scores(texts, [outline.rules for outline in outlines], rows)
+            own_texts, places = np.unique(text_of_post[rows], return_inverse=True)
+            scores = rules.story_scores(texts, [outline.rules for outline in outlines], own_texts)[places]
             starts, stops = np.array([(outline.life.start, outline.life.stop) for outline in outlines]).T
             since_start = indexes[:, None] - starts
             running = rules.best_columns(np.where((since_start >= 0) & (indexes[:, None] < stops), scores, 0))

@@ -123,7 +123,7 @@ def _learn_words(evidence: Evidence, excess: np.ndarray, sizes: np.ndarray) -> _
     uses, all_uses = words.T @ excess, weights @ words
 
     def rates(uses: np.ndarray, all_uses: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the share of texts that have a word, inside the subject and elsewhere."""
+        """Return the share of texts with each word inside the subject, shrunk toward that outside, and outside."""
         uses = np.clip(uses, 0, sizes)
         elsewhere = np.minimum((np.maximum(all_uses - uses - 1, 0) + 0.2) / (weights.sum() - sizes), 0.99)
         return _shrunk_rate(uses, sizes, elsewhere), elsewhere

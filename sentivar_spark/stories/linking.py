@@ -88,7 +88,7 @@ class _Draft(NamedTuple):
 
     sightings: list[int]
     echoes: list[int]
-    """The sightings that only found its posts again. They are broader than those of bursts, and so add nothing."""
+    """Sightings of several buckets or of a variation that repeat this story. They add no rules, words or buckets."""
     words: dict[int, float]
     """The sum of its sightings' weights for each word."""
 
@@ -181,7 +181,8 @@ class _Linker:
         usual_share = self._share(main, earlier or range(last + 1, min(last + self.pause, len(self.calendar.starts))))
         peak_share = max(self._share(main, range(bucket, bucket + 1)) for bucket in range(first, last + 1))
         shares = usual_share, max(2 * usual_share, TUNING.tail * peak_share)
-        if not any(self.sightings[number].variation for number in draft.sightings):  # A run may start before its story.
+        # A sighting of several buckets may include quiet ones at its ends.
+        if not any(self.sightings[number].variation for number in draft.sightings):
             raised = [
                 at
                 for at in range(first, last + 1)
@@ -232,7 +233,7 @@ class _Linker:
         return float(np.mean([self.picked[number].get(at, 0) / self.totals.get(at, 1) for at in buckets] * posts))
 
     def _last_round(self, numbers: list[int], buckets: range) -> int:
-        """Return the last bucket in which one of a story's texts went round again, or else the last of its own.
+        """Return the last bucket in which one of a story's texts was widely copied again, or the last of `buckets`.
 
         Copies of a known text are no news to the search, so a petition that returns is never sighted a second time.
         """

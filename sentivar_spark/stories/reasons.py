@@ -80,7 +80,7 @@ class _Counted(NamedTuple):
 
 
 class ReasonAnalysis(NamedTuple):
-    """A `spark.fits.Analysis` with a group for each variation. Its stories are given, so the fit is of the rest."""
+    """A `spark.fits.Analysis` with a group for each variation. It fits facets and themes, and counts stories."""
 
     cases: Mapping[str, Case]
     search: Search

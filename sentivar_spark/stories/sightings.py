@@ -118,7 +118,7 @@ class _BurstSearch:
             return []
         bursts = (evidence.word_p_values <= TUNING.burst_p_value) & (evidence.foreground_uses >= TUNING.burst_texts)
         bursts &= ~np.isin(evidence.stems, [stem for sighting in known for stem in sighting.subject.profile.weights])
-        crowd = TUNING.burst_volume * np.median(self.posts[earlier]) + TUNING.neighbours
+        crowd = TUNING.burst_volume * np.median(self.posts[earlier]) + TUNING.burst_posts
         is_crowded = len(run) == 1 and bool(self.posts[run.start] >= crowd)
         if not (is_crowded or bursts.any()):
             return []

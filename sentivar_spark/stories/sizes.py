@@ -40,15 +40,17 @@ def size_of(subject: int, tally: Tally, totals: tuple[int, int], usual_share: fl
     tone gets nothing. In a comparison every post counts as having the sentiment, and s is 0.
     """
     pulls, variance = [], 0.0
-    for window, total in zip(("before", "during"), totals, strict=True):
-        members = tally.select(window).members
+    windows = [tally.members[tally.members["window"] == window] for window in ("before", "during")]
+    for members, total in zip(windows, totals, strict=True):
         values = members["is_own"].to_numpy() - usual_share
         pulls.append(values.sum() / total)
-        if len(members):  # Copies aren't independent, so the posts are only as sure as the root of each text's copies.
+        if len(members):  # Copies aren't independent, so a text with n copies adds √n to the effective sample size.
             independent = np.sqrt(Voices.of(members).by_text).sum()
-            variance += ((values**2).sum() / total - pulls[-1] ** 2) / total * len(members) / independent
+            # A few posts that all happen to lack the sentiment have no spread, though chance could well have done that.
+            squares = max((values**2).sum(), len(values) * usual_share * (1 - usual_share))
+            variance += (squares / total - pulls[-1] ** 2) / total * len(members) / independent
     points, margin = 100 * float(pulls[1] - pulls[0]), 100 * Z_95 * math.sqrt(max(variance, 0))
-    return Size(subject, tally.select("during", is_own=True).posts, points, points - margin, points + margin)
+    return Size(subject, int(windows[1]["is_own"].sum()), points, points - margin, points + margin)
 
 
 def as_difference(place: int, size: Size, tally: Tally, wording: Wording) -> Difference:

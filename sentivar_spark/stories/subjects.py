@@ -17,7 +17,7 @@ class Effort(NamedTuple):
 
     reach: Reach
     highest_p_value: float = 1
-    """A candidate is grown only if the rise of its word is this unlikely."""
+    """A candidate is grown only if its anchor word's p-value is at most this."""
     seeks_meanings: bool = True
     """Whether subjects also start from texts that are alike in meaning."""
 

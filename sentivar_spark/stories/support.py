@@ -1,4 +1,4 @@
-"""What a subject's posts say for each word that its name might have."""
+"""How well a subject's posts support each word that its name might have."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class WordShares(NamedTuple):
 
 
 class Support(NamedTuple):
-    """What a subject's posts say for each of some words, as they were written."""
+    """How well a subject's posts support each of some words, as they were written."""
 
     shares: np.ndarray
     """The share of the other texts that have the word. It is 1 for a stop word or the target's name."""

@@ -53,10 +53,11 @@ class Tally(NamedTuple):
 
 def members_of(posts: pd.DataFrame, subjects: Sequence[Sequence[Rule]], search: Search) -> pd.DataFrame:
     """Return a row for each post and each subject that it belongs to, with that subject's index as `subject`."""
-    texts = Texts(posts["tokens"])
-    rows, numbers = np.nonzero(search.assign(rules.story_scores(texts, subjects), texts))
+    texts, text_of_post = Texts.distinct(posts["tokens"])
+    rows, numbers = np.nonzero(search.assign(rules.story_scores(texts, subjects), texts)[text_of_post])
+    copies = texts.copies[text_of_post[rows]]
     authors = author_keys(pa.array(posts["author"], pa.large_string()))
-    return posts.iloc[rows].assign(subject=numbers.astype(np.int32), copy=texts.copies[rows], author_key=authors[rows])
+    return posts.iloc[rows].assign(subject=numbers.astype(np.int32), copy=copies, author_key=authors[rows])
 
 
 def _sampled(members: pd.DataFrame) -> pd.DataFrame:

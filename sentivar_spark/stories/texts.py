@@ -26,6 +26,12 @@ class Texts:
         self.stems = hashes(pa.array(vocabulary.stems, pa.string()))
         self.words: sparse.csr_array = incidence(self.corpus, len(self.stems))
 
+    @classmethod
+    def distinct(cls, tokens: pa.Array | pd.Series) -> tuple["Texts", np.ndarray]:
+        """Encode each different string of tokens once, which spares the retweets. Also return each post's row."""
+        encoded = pa.array(tokens, pa.large_string()).dictionary_encode()
+        return cls(encoded.dictionary), encoded.indices.to_numpy()
+
     def __len__(self) -> int:
         return len(self.tokens)
 

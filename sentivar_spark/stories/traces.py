@@ -35,16 +35,16 @@ def reach_of(sighting: Sighting, calendar: Calendar) -> range:
 def trace(sample: pd.DataFrame, sightings: dict[int, Sighting], calendar: Calendar) -> Trace:
     """Apply the rules of some sightings, which are given by their indexes, to the sampled posts of some buckets."""
     sample = sample.sort_values(["bucket", "key"], ignore_index=True)
-    texts, numbers = Texts(sample["tokens"]), np.array(list(sightings), int)
+    (texts, text_of_post), numbers = Texts.distinct(sample["tokens"]), np.array(list(sightings), int)
     reaches = [reach_of(sighting, calendar) for sighting in sightings.values()]
     all_rules = [sighting.subject.rule for sighting in sightings.values()]
     found = Trace({}, {number: {} for number in sightings}, {}, {number: {} for number in sightings})
     picks = rules.scores(texts, all_rules) > 0
     for start, posts in sample.groupby("bucket").indices.items():
         (bucket,) = calendar.indexes([start]).tolist()
-        keys, first, copies = np.unique(texts.copies[posts], return_index=True, return_counts=True)
+        keys, first, copies = np.unique(texts.copies[text_of_post[posts]], return_index=True, return_counts=True)
         near = np.flatnonzero([bucket in reach for reach in reaches])
-        picked, weights = picks[posts[first]][:, near], np.sqrt(copies)
+        picked, weights = picks[text_of_post[posts[first]]][:, near], np.sqrt(copies)
         found.totals[bucket] = float(weights.sum())
         for number, weight in zip(numbers[near].tolist(), (weights @ picked).tolist(), strict=True):
             found.picked[number][bucket] = weight

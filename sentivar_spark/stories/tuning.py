@@ -58,6 +58,8 @@ class Tuning:
     """The least weight of texts with that word. It keeps two or three posts from making a story."""
     burst_volume: float = 2.5
     """A bucket with this many times the usual number of posts is fitted even if no word has risen."""
+    burst_posts: int = 40
+    """It needs this many posts beyond that, so that a thin corpus's chance swings aren't fitted."""
     thin_run: int = 3_000
     """Half a stretch is also searched as a whole if it has at most this many posts."""
     dominant_word: float = 0.55

@@ -44,7 +44,7 @@ class Keyword(NamedTuple):
 
     @property
     def pattern(self) -> str:
-        """A regular expression for the keyword without its edges, which both RE2 and Hyperscan understand."""
+        """A regular expression for the keyword, without word boundaries. It is valid in both RE2 and Hyperscan."""
         any_space, any_apostrophe = (f"(?:{'|'.join(map(_escape, set_))})" for set_ in (_SPACES, APOSTROPHES))
         words = (map(_escape, re.split(f"[{APOSTROPHES}]", word)) for word in self.stem.split())
         return f"{any_space}+".join(any_apostrophe.join(parts) for parts in words)

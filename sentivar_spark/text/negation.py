@@ -17,7 +17,7 @@ _PAUSES = [".", "!", "?", "but"]
 
 
 def signs(vocabulary: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """Return two masks over the vocabulary: which words are negations, and which are pauses."""
+    """Return two masks over the vocabulary: the negations, and the tokens that end a negation's scope."""
     sign = _signs().places(vocabulary)
     return sign >= len(_PAUSES), (sign >= 0) & (sign < len(_PAUSES))
 

@@ -41,7 +41,10 @@ class Baseline:
 
     @property
     def freedom(self) -> float:
-        """The degrees of freedom of the overdispersion estimate. Pooling the sentiments gives up to two an error."""
+        """The degrees of freedom of the overdispersion estimate.
+
+        Each forecast error adds up to two, since the three shares sum to one and their noise is pooled.
+        """
         return len(self.remembered) * 2 / (1 + self.own_weight**2)
 
     def scores(self, cell: int, before: list[int], slope: np.ndarray | None = None) -> np.ndarray:

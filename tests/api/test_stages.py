@@ -102,6 +102,14 @@ def test_another_clock_than_that_of_the_table_is_refused(labelled, other):
         find_reasons(labelled, find_variations(series), **other)
 
 
+def test_variations_of_other_posts_and_a_string_for_a_list_are_refused(labelled):
+    variations = find_variations(sentiment_series(labelled))
+    with pytest.raises(SentivarError, match="found in other posts"):
+        find_reasons(labelled.where("label != 'pos'"), variations)
+    with pytest.raises(TypeError, match="exclude_author is a list"):
+        find_posts(labelled.drop("target"), ["nimbo"], exclude_author="bob")
+
+
 def test_an_unknown_method_or_sentiment_is_named(labelled):
     with pytest.raises(SentivarError, match="Did you mean 'paper'"):
         find_variations(sentiment_series(labelled), method="Paper")
