@@ -108,7 +108,7 @@ class Reason(Difference, kw_only=True):
 
 
 class Theme(Record, kw_only=True):
-    """A lead for a variation that has no reason: the posts with a word that rose. Chance could explain it."""
+    """A lead for a variation that reasons don't explain: the posts with a word that rose. Chance could explain it."""
 
     name: str
     """A phrase from its posts."""

@@ -97,7 +97,7 @@ class ExplainedVariation(Variation, kw_only=True):
     faded: list[Subject] = []
     """Those of its reasons that raised the share by fading, with their posts in any tone."""
     themes: list[Theme] = []
-    """Its leading themes, which are untested. It has them only if no reason raised the share."""
+    """Its leading themes, which are untested. It has them only if its reasons explain little of it."""
     facets: list[FacetChange] = []
     """The facets of the talk that moved."""
     warnings: list[str] = []

@@ -140,7 +140,8 @@ class ReasonAnalysis(NamedTuple):
         facet_tallies = FacetTallies(counts[0].facets, [part.facet_tallies for part in counts])
         facet_tallies.shown = moved_facets(facet_tallies, *totals)
         facets = facet_tallies.changes(variation.target, *totals)
-        themes = [] if any(reason.points > 0 for reason in reasons) else counts[0].themes
+        explained = sum(max(reason.points, 0) for reason in reasons) / variation.points
+        themes = counts[0].themes if explained < TUNING.explained else []
         of_reasons = {
             text for own in reasons for text in (own.text, *own.examples, *(angle.text for angle in own.angles))
         }

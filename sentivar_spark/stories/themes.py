@@ -1,4 +1,4 @@
-"""The leading themes of a variation, which are shown, as untested, where no story accounts for it."""
+"""The leading themes of a variation, which are shown, as untested, where stories account for little of it."""
 
 import numpy as np
 import pandas as pd

@@ -247,7 +247,9 @@ class Tuning:
     few_authors: int = 3
     """A story is by a few accounts if this many wrote over half of it."""
     themes: int = 3
-    """The untested themes that are shown for a shift with no reason."""
+    """The untested themes that are shown for a shift that its reasons don't explain."""
+    explained: float = 0.2
+    """The share of a shift that its reasons must account for, or else it shows themes too."""
 
     # Wording.
     words: int = 10
