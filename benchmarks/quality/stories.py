@@ -24,7 +24,7 @@ from sentivar_spark.text.content import subject_stems
 from sentivar_spark.text.tokens import split, tokenise
 
 PLACES = {"aapl-2020-2022": 100, "covid-london-2020": 30}  # An event must be among so many of a target's first stories.
-SHUFFLES, CURVES, DAYS = 3, 10, 91
+SHUFFLES, CURVES, DAYS = 3, 30, 91
 _DAY = timedelta(1)
 
 
@@ -77,8 +77,8 @@ def calm_runs(data: Path, seed: int = 1) -> pd.DataFrame:
             rows[f"{target}, dates shuffled"] = _false_findings(shuffled, bucket)
     pool = _study(data, "covid-london-2020").posts
     for name, weekly_shares, week, dispersion in [
-        ("Simulated, variance × 5", [USUAL] * 7, [400] * 7, 5),
-        ("Simulated, variance × 15", [USUAL] * 7, [400] * 7, 15),
+        ("Simulated, variance × 5", [USUAL] * 7, [300] * 7, 5),
+        ("Simulated, variance × 15", [USUAL] * 7, [300] * 7, 15),
         ("Weekends 15 points more negative", [USUAL] * 5 + [RISEN] * 2, [500] * 5 + [250] * 2, 2.5),
     ]:
         shares, volumes = np.tile(weekly_shares, (DAYS // 7, 1)), np.tile(week, DAYS // 7)

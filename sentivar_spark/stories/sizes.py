@@ -91,6 +91,13 @@ def kind_of(tally: Tally, variation: Variation) -> Kind:
 
 def is_confirmed(variation: Variation, reasons: Sequence[Reason]) -> bool:
     """A shift that might be an everyday swing is real if many people's new talk accounts for a good part of it."""
-    of_many = (reason for reason in reasons if reason.points > 0 and reason.kind != "faded" and not reason.few_authors)
-    points = sum(reason.points * (1 - (reason.top_text_share or 0)) for reason in of_many)
+    news = (reason for reason in reasons if reason.points > 0 and _is_news(reason, variation))
+    points = sum(reason.points * (1 - (reason.top_text_share or 0)) for reason in news if not reason.few_authors)
     return variation.sure or points >= TUNING.confirming * variation.points
+
+
+def _is_news(reason: Reason, variation: Variation) -> bool:
+    """Return whether a reason outgrew its sentiment. Thanks, say, rise with any swing to positive and so prove none."""
+    own_before = variation.share_before * variation.posts_before
+    own_during = variation.share_during * variation.posts_during
+    return reason.kind != "faded" and reason.posts * own_before >= TUNING.news * reason.posts_before * own_during

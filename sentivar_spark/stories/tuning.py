@@ -242,6 +242,8 @@ class Tuning:
     """The share of a shift that a reason must account for."""
     confirming: float = 0.33
     """The share of a doubtful shift that many people's new talk must account for, for it to be reported."""
+    news: float = 2.0
+    """Talk is new enough for that if its share of the posts with the risen sentiment grew by this factor."""
     new_subject: float = 4.0
     """A subject is new if its share of the talk grew by this factor."""
     few_authors: int = 3
