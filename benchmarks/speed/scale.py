@@ -31,7 +31,9 @@ const until = selector => new Promise(function look(done) {
 });
 window.times = until("footer").then(() => {
   [...document.querySelectorAll(".variation > summary")].pop().click();
-  return Promise.all(["section:last-of-type .variation:last-child .reason", ".curves .scatterlayer"].map(until));
+  document.querySelector(".curves").scrollIntoView();  // A chart is drawn only once it is in view.
+  const reason = "section:last-of-type > :nth-last-child(1 of .variation) .reason";
+  return Promise.all([reason, ".curves .scatterlayer"].map(until));
 });
 """
 
