@@ -9,7 +9,7 @@ from sentivar_spark.text.vectors import word_vectors
 
 P_VALUE = 0.01  # For all of a variation's facets together.
 SMALLEST_MOVE = 0.02  # The share of all posts that must have moved. With many posts, any move would pass the test.
-COHERENCE = 0.2  # The cosine that each word of a facet's name must have with another of them.
+COHERENCE = 0.2  # The cosine that the first word of a facet's name must have with one of the others.
 
 
 def moved_facets(tallies: FacetTallies, posts_before: int, posts_during: int) -> list[int]:
@@ -28,8 +28,7 @@ def is_coherent(words: list[str]) -> bool:
     """Return whether the words of a facet's name belong together. A word that has no vector, such as a tag, passes."""
     vectors = word_vectors([word.split()[-1] for word in words[:NAME_WORDS]])
     vectors = vectors[vectors.any(axis=1)]
-    cosines = vectors @ vectors.T - np.eye(len(vectors))
-    return len(vectors) < 2 or bool(cosines.max(axis=1).min() >= COHERENCE)
+    return len(vectors) < 2 or bool((vectors[1:] @ vectors[0]).max() >= COHERENCE)
 
 
 def _p_value(table: np.ndarray) -> float:

@@ -54,7 +54,8 @@ def test_reasons_are_sized_by_their_assigned_posts_and_add_up(demo):
             assert reason["points"] == pytest.approx(100 * (during - before - usual))
             assert {reason["text"], *reason["examples"]} <= set(texts)
             assert texts.str.contains(reason["words"][0]).mean() > 0.95
-        assert variation["facets"]
+        moved = [facet["words"][0] for facet in variation["facets"]]
+        assert moved == ["battery"] or variation["target"] != "Nimbo"  # Its everyday facets stayed as they were.
         for facet in variation["facets"]:
             assert facet["negative"] + facet["neutral"] + facet["positive"] == pytest.approx(1)
 
