@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := pyproject.toml $(shell find sentivar_spark kernels -type f -not -path '*/__pycache__/*')
 
-.PHONY: demo test lint dist test-cluster test-platforms bench scale eval model priors vectors grammar
+.PHONY: demo test lint dist test-cluster test-platforms test-huggingface bench scale eval model priors vectors grammar
 
 demo: .venv/.installed
 	$(BIN)/sentivar demo --output build/demo
@@ -31,7 +31,10 @@ test-cluster: dist .venv/.dev .venv/.connect
 
 # Spark Connect, PySpark 3.5, an S3 server, kills and a full disk. docs/architecture.md says what each needs.
 test-platforms: .venv/.dev .venv/.connect build/spark-3.5/.installed
-	$(BIN)/pytest -rs tests/platforms --ignore tests/platforms/test_cluster.py
+	$(BIN)/pytest -rs tests/platforms --ignore tests/platforms/test_cluster.py --ignore tests/platforms/test_huggingface.py
+
+test-huggingface: .venv/.dev .venv/.huggingface
+	$(BIN)/pytest tests/platforms/test_huggingface.py
 
 # These need DATA, the folder of corpora and labelled tweets that docs/figures.md describes.
 bench: .venv/.bench
@@ -47,8 +50,9 @@ priors: .venv/.installed
 	$(BIN)/python -m training.priors $(DATA) sentivar_spark/models/priors.csv
 
 model: .venv/.huggingface
-	$(BIN)/python -m training.teacher $(DATA) build/teacher
-	$(BIN)/python -m training.classifier $(DATA) build/teacher sentivar_spark/sentiment/model.npz
+	$(BIN)/python -m training.labels.teacher $(DATA) build/teacher
+	$(BIN)/python -m training.labels.lessons $(DATA) build/teacher
+	$(BIN)/python -m training.labels.student $(DATA) build/teacher sentivar_spark/sentiment/model.npz
 
 vectors: .venv/.huggingface
 	$(BIN)/python -m training.vectors sentivar_spark/text/vectors.npz

@@ -144,15 +144,16 @@ def export(options: settings.ExportSettings) -> Iterable[str]:
 
 @command(settings.TrainSettings)
 def train(options: settings.TrainSettings) -> Iterable[str]:
-    """Fit a sentiment model to your own labelled posts, for run --model.
+    """Fit a sentiment model to your own posts, with your labels or a teacher's, for run --model.
 
     \b
     sentivar train --input reviews.csv --label-column stars --output reviews.npz
+    sentivar train --input tweets/ --target nimbo --teacher my-org/my-classifier --output nimbo.npz
     """
     from sentivar_spark.report.terminal import scores
     from sentivar_spark.workflows.train import train
 
-    return [*scores(train(options)), f"Model: {without_secrets(options.output)}"]
+    return [*scores(train(options), bool(options.teacher)), f"Model: {without_secrets(options.output)}"]
 
 
 @command(settings.SplitSettings)

@@ -17,7 +17,6 @@ DISCOVERED = 15  # The number of facets that are looked for by default.
 MOST_FACETS = 200
 
 Bucket = Literal["hour", "day", "week"]
-Language = Literal["english", "any"]
 Spam = Literal["drop", "keep"]
 
 
@@ -38,7 +37,6 @@ class InputSettings(msgspec.Struct, frozen=True, kw_only=True):
     """The settings for reading files."""
 
     takes_times: ClassVar[bool] = False  # Whether times are read from a file that has them, though none are needed.
-    needs_labels: ClassVar[bool] = False
 
     text_column: Annotated[str | None, _about("The column with the text, if it has no usual name.", "NAME")] = None
     time_column: Annotated[str | None, _about("The column with the time, if it has no usual name.", "NAME")] = None
@@ -66,6 +64,15 @@ class InputSettings(msgspec.Struct, frozen=True, kw_only=True):
     def needs_times(self) -> bool:
         return False
 
+    @property
+    def needs_labels(self) -> bool:
+        return False
+
+    @property
+    def own_columns(self) -> list[tuple[str, str]]:
+        """The user's columns that are read beside a post's usual fields, each with the option that names it."""
+        return [(name, "--carry") for name in self.carry]
+
 
 class PublishSettings(InputSettings, frozen=True, kw_only=True):
     """The settings of every command that publishes to an output folder."""
@@ -90,7 +97,9 @@ class LabelSettings(PublishSettings, frozen=True, kw_only=True):
     until: Annotated[date | None, _about("The last day to keep.", "YYYY-MM-DD")] = None
     model: Annotated[str | None, _about("Label with a model that sentivar train made.", "FILE")] = None
     hf_model: Annotated[str | None, _about("Label with a Hugging Face text classifier.", "NAME|DIR")] = None
-    language: Annotated[Language, _about("The posts that the model is given.")] = "english"
+    language: Annotated[
+        str | None, _about("The language of the posts to keep: a code such as de, or any. English by default.", "CODE")
+    ] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -135,11 +144,28 @@ class CompareSettings(PublishSettings, frozen=True, kw_only=True):
 
 
 class TrainSettings(InputSettings, frozen=True, kw_only=True):
-    needs_labels: ClassVar[bool] = True
-
     input: _Paths
     output: Annotated[str, _about("Where to write the model.", "FILE")]
+    target: Annotated[
+        tuple[str, ...], _about("What the labels are toward, in posts that name it. Repeatable.", "NAME[=KEYWORD,...]")
+    ] = ()
+    target_column: Annotated[str | None, _about("A column that names what each label is toward.", "NAME")] = None
+    teacher: Annotated[str | None, _about("Have a Hugging Face text classifier give the labels.", "NAME|DIR")] = None
+    sample: Annotated[int, _about("How many different posts the teacher labels.", "N", ge=1)] = 20_000
     seed: _Seed = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.teacher and self.label_column:
+            raise UsageError("--teacher and --label-column each give the labels. Keep one of them.")
+
+    @property
+    def needs_labels(self) -> bool:
+        return not self.teacher
+
+    @property
+    def own_columns(self) -> list[tuple[str, str]]:
+        return [(self.target_column, "--target-column")] if self.target_column else []
 
 
 class SplitSettings(InputSettings, frozen=True, kw_only=True):

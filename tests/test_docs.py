@@ -67,6 +67,7 @@ def test_the_python_examples_run(spark, folder):
     )
     texts = ["What a lovely day", "The train is at noon", "Worst trip ever"]
     assert label_texts(texts) == ["positive", "neutral", "negative"]
+    assert label_texts(["Left Nimbo for Zephyrail"] * 2, targets=["Nimbo", "Zephyrail"]) == ["negative", "positive"]
 
 
 def test_the_settings_page_names_every_option():

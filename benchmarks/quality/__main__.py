@@ -19,6 +19,7 @@ def main() -> None:
     data, part = options.data, options.part
     tables: dict[str, Callable[[], pd.DataFrame]] = {
         "accuracy": lambda: labels.accuracy(data),
+        "share-bias": lambda: labels.share_bias(data),
         "net-sentiment": lambda: labels.net_sentiment(data),
         "english": lambda: labels.english_filter(data),
         "false-alarms": lambda: variations.false_alarms(data, seed=int(part == "report")),

@@ -14,7 +14,7 @@ from sentivar_spark.facets.seeds import parse_seeds
 from sentivar_spark.models.chain import normalised
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.settings import DISCOVERED
-from sentivar_spark.text.english import is_any_language
+from sentivar_spark.text.language_filters import is_any_language
 from sentivar_spark.text.mentions import find_mentions
 from sentivar_spark.text.normalise import normalise
 from sentivar_spark.text.targets import EVERYTHING, parse_targets

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from benchmarks import corpora
 from sentivar_spark.text.content import learn_vocabulary
-from sentivar_spark.text.targets import parse_targets
+from sentivar_spark.text.targets import parse_targets, without_marks
 from sentivar_spark.text.vocabulary import incidence
 from training.datasets import labelled
 
@@ -103,5 +103,5 @@ def _bursts(posts: pd.DataFrame, period: str, count: int = 60) -> list[Event]:
 
 
 def _without(posts: pd.DataFrame, keywords: str) -> pd.DataFrame:
-    tokens = parse_targets([f"hidden={keywords}"])[0].hidden_in(pa.array(posts["tokens"]))
+    tokens = without_marks(parse_targets([f"hidden={keywords}"])[0].marked_in(pa.array(posts["tokens"])))
     return posts.assign(tokens=tokens.to_pylist(), copy=corpora.openings(tokens))

@@ -10,7 +10,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.printing import print_table
-from benchmarks.speed import models, snap
+from benchmarks.speed import labels, models, snap
 from benchmarks.speed.processes import execute, study
 from benchmarks.speed.race import Race
 from benchmarks.speed.scans import scans
@@ -32,13 +32,14 @@ def whole_job(data: Path, work: Path) -> Iterator[Race]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("only", nargs="*", help="some of samplers, facets, labelling, job and scans; all by default")
+    parser.add_argument("only", nargs="*", help="some of samplers, facets, labelling, training, job and scans, or all")
     parser.add_argument("--work", type=Path, default=Path("build/bench"), help="where generated inputs are kept")
     options = parser.parse_args()
     groups: dict[str, Callable[[Path], Iterator[Race]]] = {
         "samplers": models.samplers,
         "facets": models.facets,
-        "labelling": models.labelling,
+        "labelling": labels.labelling,
+        "training": labels.training,
         "job": partial(whole_job, work=options.work),
         "scans": partial(scans, work=options.work),  # It is last because its Spark session stays alive.
     }

@@ -1,4 +1,4 @@
-"""The models and the labeller, on one core and on real tweets."""
+"""The topic models, on one core and on real tweets."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,20 +10,15 @@ import tomotopy
 from scipy import sparse
 
 from benchmarks import corpora
-from benchmarks.quality.labels import vader
 from benchmarks.speed.race import ROUNDS, Race
 from sentivar_kernels.corpus import Corpus, take
-from sentivar_spark import label_texts
 from sentivar_spark.models import FBLDA, RCBLDA, TSM
 from sentivar_spark.models.hmm import HMM
-from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.text.content import learn_vocabulary
-from sentivar_spark.text.targets import parse_targets
 from sentivar_spark.text.vocabulary import post_of_token, size
 from tests.reference.hmm import dense_model, one_sequence
 
 POSTS, SWEEPS, FACETS, STEPS = 40_000, 100, 10, 60
-BATCH = 10_000
 
 
 def _corpus(data: Path) -> tuple[list[str], Corpus]:
@@ -107,13 +102,3 @@ def _sparse_em(
         for array in (weights, models):  # Subnormal floats are slow.
             np.maximum(array, 1e-12, out=array, where=array > 0)
     return models
-
-
-def labelling(data: Path) -> Iterator[Race]:
-    texts = corpora.tweets(data, "london")["text"].sample(POSTS, random_state=1).tolist()
-    peer = partial(vader, texts)
-    yield Race("`label_texts`", "VADER", POSTS, "posts", partial(label_texts, texts), peer)
-    labeller = Labeller(parse_targets(["covid=covid*,coronavirus"]))
-    batches = [(pa.array(texts[at : at + BATCH]), pa.repeat("covid", BATCH)) for at in range(0, POSTS, BATCH)]
-    work = "Labelling in the job, with the English filter"
-    yield Race(work, "VADER", POSTS, "posts", lambda: [labeller.label(*batch) for batch in batches], peer)

@@ -148,7 +148,20 @@ def larger(typing: Any, first: Any, second: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
 
-    return LANES(LANES, LANES), build
+    return first(first, first), build
+
+
+@intrinsic
+def clipped(typing: Any, lanes: Any, limit: Any) -> Any:
+    """Return the vector with each value brought within `-limit` and `limit`."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values, high = arguments[0], _repeat(builder, arguments[1], lanes.width)
+        for comparison, bound in (("<", high), (">", builder.fneg(high))):
+            values = builder.select(builder.fcmp_ordered(comparison, values, bound), values, bound)
+        return values
+
+    return lanes(lanes, types.float32), build
 
 
 @intrinsic

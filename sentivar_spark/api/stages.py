@@ -61,7 +61,7 @@ def label_posts(
     hf_model: str | os.PathLike[str] | None = None,
     label_column: str | None = None,
     label_map: Iterable[str] = (),
-    language: str = "english",
+    language: str | None = None,
     spam: str = "drop",
 ) -> DataFrame:
     """Give posts that have a `text` and a `target` their `tokens` and `sentiment`.
@@ -153,7 +153,7 @@ def find_facets(
     parsed, noted = parse_targets(targets), posts.schema["sentiment"].metadata.get(_LABELLING)
     labeller = msgspec.json.decode(noted, type=Labelling).labeller(parsed) if noted else given_labeller(parsed)
     sizes = dict(sorted(map(tuple, posts.groupBy("target").count().collect())))
-    seeds = parse_seeds(checks.strings("facets", facets))
+    seeds = parse_seeds(checks.strings("facets", facets), labeller.language)
     analysis = FacetAnalysis(sizes, labeller, FacetOptions(seeds, discover, seed))
     outcome = fits.analyse(FramePosts(_keyed(posts, parsed, Clock()), buckets=[]), analysis)
     _check_fits([FailedFit(target=target, error=error) for target, error in sorted(outcome.errors.items())])

@@ -5,6 +5,7 @@ from scipy.special import chdtrc
 
 from sentivar_spark.facets.fit import NAME_WORDS
 from sentivar_spark.facets.sizes import FacetTallies
+from sentivar_spark.text.languages import Language
 from sentivar_spark.text.vectors import word_vectors
 
 P_VALUE = 0.01  # For all of a variation's facets together.
@@ -12,14 +13,15 @@ SMALLEST_MOVE = 0.02  # The share of all posts that must have moved. With many p
 COHERENCE = 0.2  # The cosine that the first word of a facet's name must have with one of the others.
 
 
-def moved_facets(tallies: FacetTallies, posts_before: int, posts_during: int) -> list[int]:
+def moved_facets(tallies: FacetTallies, posts_before: int, posts_during: int, language: Language) -> list[int]:
     """Return the numbers of the facets to show, largest first."""
     moved = []
     for number in tallies.shown:
         before, during = tallies.posts(number, "before"), tallies.posts(number, "during")
         table = np.array([[*before, posts_before - before.sum()], [*during, posts_during - during.sum()]])
         is_large = np.abs(during / posts_during - before / posts_before).sum() >= SMALLEST_MOVE
-        if is_large and _p_value(table) <= P_VALUE / len(tallies.shown) and is_coherent(tallies.facets[number].words):
+        is_sound = not language.is_english or is_coherent(tallies.facets[number].words)
+        if is_large and is_sound and _p_value(table) <= P_VALUE / len(tallies.shown):
             moved.append(number)
     return moved
 

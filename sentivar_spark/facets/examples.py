@@ -4,16 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from sentivar_kernels.corpus import take
 from sentivar_spark.facets.passages import Passages
+from sentivar_spark.facets.scorer import FacetScorer
 from sentivar_spark.models.tsm import TSM
 from sentivar_spark.schema.facets import Example
 from sentivar_spark.schema.records import SENTIMENTS
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.text.negation import NOT, signs
 from sentivar_spark.text.readability import readability
+from sentivar_spark.text.targets import Target, for_each_target
 from sentivar_spark.text.tokens import split
 from sentivar_spark.text.vocabulary import incidence, sum_by_post
 
@@ -24,17 +27,21 @@ DOUBTFUL = 0.2  # The factor on the merit of a sentence whose label a negation m
 
 
 def best_sentences(
-    posts: pd.DataFrame, sentences: Passages, model: TSM, belongs: np.ndarray, labeller: Labeller, count: int
+    posts: pd.DataFrame, sentences: Passages, model: TSM, scorer: FacetScorer, labeller: Labeller, count: int
 ) -> Iterator[list[Example]]:
     """Yield each facet's examples, `count` of each sentiment.
 
-    TSM and the labeller must agree on a sentence's sentiment.
+    TSM and the labeller must agree on a sentence's sentiment. TSM knows only English sentiment words, so in another
+    language it is the post's label that must agree.
     """
-    corpus = model.corpus
+    corpus, facets = scorer.read(sentences.tokens, labeller.language)
+    belongs = scorer.belonging(corpus)
     has = incidence(corpus, len(model.vocabulary))
     nearness = _nearness(has, np.vstack([model.facet_words, model.sentiment_words]), model.background_words)
     feeling = nearness[:, -2] - nearness[:, -1]
     polarity = 1 + np.sign(feeling).astype(int)  # Its place in SENTIMENTS
+    if not labeller.language.is_english:
+        polarity = posts["sentiment"].map(SENTIMENTS.index).to_numpy()[sentences.posts]
 
     shortlists = []
     for facet, members in enumerate(belongs.T):
@@ -46,11 +53,12 @@ def best_sentences(
     listed = pd.concat(shortlists, ignore_index=True)
     rows = listed["row"].to_numpy()
     texts, own = sentences.texts.take(rows), posts.iloc[sentences.posts[rows]]
-    labels = labeller.label_parts(texts, posts["target"].iloc[0], own["sentiment"].to_numpy(object))
-    listed = listed.assign(sentiment=labels, text=texts.to_pylist(), post=own["text"].to_numpy())
-    listed["merit"] *= (
-        listed["text"].map(readability).astype(float) * labeller.classifier.certainty(sentences.tokens.take(rows)) ** 3
+    marked = for_each_target(
+        Target.marked_in, sentences.tokens.take(rows), pa.array(listed["facet"]), facets.__getitem__
     )
+    labels = labeller.label_parts(texts, marked, posts["target"].iloc[0], own["sentiment"].to_numpy(object))
+    listed = listed.assign(sentiment=labels, text=texts.to_pylist(), post=own["text"].to_numpy())
+    listed["merit"] *= listed["text"].map(readability).astype(float) * labeller.classifier.certainty(marked) ** 3
     # The labeller stumbles on "never gave me any problems", where the negation is too far off to be marked.
     is_marked = sum_by_post(corpus, np.array([word.startswith(NOT) for word in model.vocabulary]))[rows] > 0
     vocabulary, listed_corpus = split(sentences.tokens.take(rows))

@@ -19,6 +19,7 @@ from sentivar_spark.schema.facets import Example
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.text.content import copy_keys, shared_stems
 from sentivar_spark.text.english import usual_frequencies
+from sentivar_spark.text.language_filters import is_any_language, is_in_language
 from sentivar_spark.text.strings import matches
 from sentivar_spark.text.vocabulary import Encoded, WordList, incidence, size
 
@@ -57,9 +58,9 @@ def fit_facets(
 ) -> FacetFit:
     """Fit facets to posts of one `target` that have `text`, `tokens` and `sentiment`. Copies of a text count once."""
     posts = posts.assign(copy=copy_keys(pa.array(posts["tokens"], pa.large_string())))
-    posts = posts.sort_values(["copy", "text", "sentiment"]).drop_duplicates("copy")
+    posts = _in_main_language(posts.sort_values(["copy", "text", "sentiment"]).drop_duplicates("copy"), labeller)
     passages = Passages.of(posts, labeller, seeds)
-    encoded, of_words = find_terms(passages.tokens, seeds)
+    encoded, of_words = find_terms(passages.tokens, seeds, labeller.language)
     seeded = [term for given in seeds for term in given.terms]
     (terms, spellings), corpus = shared_stems(encoded, of_words, always=seeded)
     places = {term: place for place, term in enumerate(terms)}
@@ -79,11 +80,20 @@ def fit_facets(
     scorer = FacetScorer(terms, seeds, _keys(model, weights), hmm)
 
     facets = []
-    for number, best in enumerate(best_sentences(posts, passages, model, scorer.belonging(corpus), labeller, examples)):
+    for number, best in enumerate(best_sentences(posts, passages, model, scorer, labeller, examples)):
         words = _words(weights[number], spellings)
         name = seeds[number].name if number < len(seeds) else ", ".join(words[:NAME_WORDS])
         facets.append(FittedFacet(name, number < len(seeds), words, best, *model.facet_sentiments[number].tolist()))
     return FacetFit(facets[: len(seeds) + discover], scorer)
+
+
+def _in_main_language(posts: pd.DataFrame, labeller: Labeller) -> pd.DataFrame:
+    """Leave out the foreign posts if no filter has and they are the fewer, or each language would become a facet."""
+    if labeller.language_filter is not is_any_language:
+        return posts
+    texts, tokens = (pa.array(posts[name], pa.large_string()) for name in ("text", "tokens"))
+    is_own = is_in_language(texts, tokens, labeller.language)
+    return posts[is_own] if is_own.mean() > 0.5 else posts
 
 
 def _interest(posts: Encoded, terms: np.ndarray, spellings: list[str]) -> np.ndarray:

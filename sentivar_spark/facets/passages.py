@@ -9,6 +9,8 @@ import pyarrow as pa
 from sentivar_spark.facets.seeds import Seed, is_seeded
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.text.sentences import split_sentences
+from sentivar_spark.text.targets import without_marks
+from sentivar_spark.text.tokens import tokenise
 
 
 class Passages(NamedTuple):
@@ -22,12 +24,6 @@ class Passages(NamedTuple):
     def of(cls, posts: pd.DataFrame, labeller: Labeller, seeds: tuple[Seed, ...]) -> "Passages":
         """Split posts of one `target`. Its keywords are hidden from the tokens, except those that seed a facet."""
         sentences, parents = split_sentences(pa.array(posts["text"], pa.large_string()))
-        name = posts["target"].iloc[0]
-        targets = tuple(
-            target._replace(
-                keywords=tuple(keyword for keyword in target.keywords if not is_seeded(keyword.text, seeds))
-            )
-            for target in labeller.targets
-            if target.name == name
-        )
-        return cls(sentences, labeller._replace(targets=targets).tokenise(sentences, name), parents)
+        target = labeller.target(posts["target"].iloc[0])
+        hidden = tuple(keyword for keyword in target.keywords if not is_seeded(keyword.text, seeds, labeller.language))
+        return cls(sentences, without_marks(target._replace(keywords=hidden).marked_in(tokenise(sentences))), parents)

@@ -10,10 +10,13 @@ import pyarrow.compute as pc
 from sentivar_kernels import hmm
 from sentivar_kernels.corpus import Corpus
 from sentivar_spark.facets.passages import Passages
-from sentivar_spark.facets.seeds import Seed
+from sentivar_spark.facets.seeds import PHRASE, Seed
 from sentivar_spark.facets.terms import find_terms
 from sentivar_spark.models.hmm import HMM
 from sentivar_spark.sentiment.labeller import Labeller
+from sentivar_spark.text.keywords import Keyword
+from sentivar_spark.text.languages import Language
+from sentivar_spark.text.targets import Target, for_each_target
 from sentivar_spark.text.vocabulary import WordList, incidence, post_of_token, renumber, sum_by_post
 
 SHORT = 280  # A post of up to this many characters is short.
@@ -28,9 +31,17 @@ class FacetScorer(NamedTuple):
     keys: np.ndarray  # The weight of each term for each facet, which is infinite for an anchor.
     hmm: HMM
 
-    def encode(self, tokens: pa.Array) -> Corpus:
-        posts, terms = find_terms(tokens, self.seeds)
-        return renumber(posts.corpus, WordList(self.terms).places(terms.fill_null("")))
+    def read(self, tokens: pa.Array, language: Language) -> tuple[Corpus, list[Target]]:
+        """Return passages encoded as terms, and each facet as a target whose keywords are its anchors' spellings."""
+        (vocabulary, corpus), terms = find_terms(tokens, self.seeds, language)
+        numbers = WordList(self.terms).places(terms.fill_null(""))
+        known = np.flatnonzero(numbers >= 0)
+        spellings = pc.utf8_trim_whitespace(pc.replace_substring(vocabulary.take(known), PHRASE, " "))
+        facets = [
+            Target("", tuple(map(Keyword, spellings.filter(is_anchor).to_pylist())))
+            for is_anchor in np.isinf(self.keys[numbers[known]]).T
+        ]
+        return renumber(corpus, numbers), facets
 
     def belonging(self, corpus: Corpus) -> np.ndarray:
         """Mark the facets of each passage: all whose anchors it has, or else the one whose key words weigh most."""
@@ -44,9 +55,10 @@ class FacetScorer(NamedTuple):
         Each has 1 in `posts`, or a count of `words`.
         """
         passages = Passages.of(posts, labeller, self.seeds)
-        corpus = self.encode(passages.tokens)
+        corpus, facets = self.read(passages.tokens, labeller.language)
         is_topical = self.hmm.emissions.shared[:, [hmm.POSITIVE, hmm.NEGATIVE]].sum(axis=1) == 0
-        opinions = _opinions(posts, passages, self.belonging(corpus), sum_by_post(corpus, is_topical) == 0, labeller)
+        on_facets = _on_facets(passages, self.belonging(corpus), sum_by_post(corpus, is_topical) == 0)
+        opinions = _opinions(posts, passages, on_facets, facets, labeller)
         return pd.concat([opinions.assign(posts=1, words=0), self._tagged(corpus, passages).assign(posts=0)])
 
     def _tagged(self, corpus: Corpus, passages: Passages) -> pd.DataFrame:
@@ -64,25 +76,36 @@ class FacetScorer(NamedTuple):
         return words.assign(sentiment=words["sentiment"].map(_SENTIMENTS))
 
 
-def _opinions(
-    posts: pd.DataFrame, passages: Passages, belongs: np.ndarray, has_no_topic: np.ndarray, labeller: Labeller
-) -> pd.DataFrame:
-    """Return each post's sentiment toward each of its facets, which is that of its sentences on the facet.
-
-    A sentence with no topic, such as "I love it", goes with the one before it. A short post on no other facet is better
-    judged whole, so its own label stands unless those sentences have the opposite one.
-    """
+def _on_facets(passages: Passages, belongs: np.ndarray, has_no_topic: np.ndarray) -> np.ndarray:
+    """Mark the passages that are judged for each facet. One with no topic, such as "I love it", goes with the last."""
     follows = np.r_[False, np.diff(passages.posts) == 0] & has_no_topic
-    facet, passage = np.nonzero((belongs | (np.roll(belongs, 1, axis=0) & follows[:, None])).T)
+    return belongs | (np.roll(belongs, 1, axis=0) & follows[:, None])
+
+
+def _opinions(
+    posts: pd.DataFrame, passages: Passages, on_facets: np.ndarray, facets: list[Target], labeller: Labeller
+) -> pd.DataFrame:
+    """Return each post's sentiment toward each of its facets, by the label of its sentences toward the facet's words.
+
+    A short post on no other facet is better judged whole.
+    """
+    has_facet = np.zeros((len(posts), len(facets)), bool)
+    np.logical_or.at(has_facet, passages.posts, on_facets)
+    is_whole = (has_facet.sum(axis=1) == 1) & (posts["text"].str.len().to_numpy() <= SHORT)
+    facet, passage = np.nonzero((on_facets | (has_facet & is_whole[:, None])[passages.posts]).T)
     post = passages.posts[passage]
     edges = np.flatnonzero(np.diff(facet * len(posts) + post, prepend=-1, append=-1))
     post, facet = post[edges[:-1]], facet[edges[:-1]]
     sentiments = posts["sentiment"].to_numpy(object)[post]
-    is_part = np.diff(edges) < np.bincount(passages.posts)[post]
-    sentences = pa.LargeListArray.from_arrays(edges if len(edges) else [0], passages.texts.take(passage))
-    parts = pc.binary_join(sentences.filter(is_part), pa.scalar("\n", pa.large_string()))
-    own = labeller.label_parts(parts, posts["target"].iloc[0], sentiments[is_part])
-    is_alone = (np.bincount(post)[post] == 1) & (posts["text"].str.len().to_numpy()[post] <= SHORT)
-    is_opposite = (own != sentiments[is_part]) & (own != "neutral") & (sentiments[is_part] != "neutral")
-    sentiments[is_part] = np.where(is_alone[is_part] & ~is_opposite, sentiments[is_part], own)
+    # A classifier that can't be told what to judge would only give a whole post the label that it has.
+    is_new = (np.diff(edges) < np.bincount(passages.posts)[post]) | labeller.classifier.reads_marks
+
+    def joined(strings: pa.Array, separator: str) -> pa.Array:
+        lists = pa.LargeListArray.from_arrays(edges if len(edges) else [0], strings.take(passage))
+        return pc.binary_join(lists.filter(is_new), pa.scalar(separator, pa.large_string()))
+
+    marked = for_each_target(Target.marked_in, joined(passages.tokens, ""), pa.array(facet[is_new]), facets.__getitem__)
+    sentiments[is_new] = labeller.label_parts(
+        joined(passages.texts, "\n"), marked, posts["target"].iloc[0], sentiments[is_new]
+    )
     return pd.DataFrame({"post": post, "facet": facet, "sentiment": sentiments})

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from sentivar_spark.errors import UsageError
 from sentivar_spark.settings import MOST_FACETS, named_lists
 from sentivar_spark.text.content import stem
+from sentivar_spark.text.languages import ENGLISH, Language
 from sentivar_spark.text.slang import translations
 from sentivar_spark.text.tokens import tokenise
 
@@ -23,7 +24,7 @@ class Seed(NamedTuple):
     terms: tuple[str, ...]  # Stems, prefixes such as `batter*`, and phrases such as `=customer=service`.
 
 
-def parse_seeds(entries: Iterable[str]) -> tuple[Seed, ...]:
+def parse_seeds(entries: Iterable[str], language: Language = ENGLISH) -> tuple[Seed, ...]:
     """Return the seeds for option values such as `sound` and `battery=battery,charge,power bank`."""
     lists = named_lists(entries)
     if len(lists) > MOST_FACETS:
@@ -31,7 +32,9 @@ def parse_seeds(entries: Iterable[str]) -> tuple[Seed, ...]:
     for name, words in lists.items():
         if not (name and words and all(tokenise(pa.array(words)).to_pylist())):
             raise UsageError(f"The facet {name!r} has an empty name or word. Write it as name=word,other word.")
-    return tuple(Seed(name, tuple(term for word in words for term in _terms(word))) for name, words in lists.items())
+    return tuple(
+        Seed(name, tuple(term for word in words for term in _terms(word, language))) for name, words in lists.items()
+    )
 
 
 def mark_phrases(tokens: pa.Array, seeds: tuple[Seed, ...]) -> pa.Array:
@@ -43,31 +46,32 @@ def mark_phrases(tokens: pa.Array, seeds: tuple[Seed, ...]) -> pa.Array:
     return tokens
 
 
-def seed_terms(words: pa.Array, seeds: tuple[Seed, ...]) -> pa.Array:
+def seed_terms(words: pa.Array, seeds: tuple[Seed, ...], language: Language) -> pa.Array:
     """Return the seed term that each word is a form of, or null if there is none."""
     terms = sorted({term for seed in seeds for term in seed.terms})
     bare = pc.utf8_ltrim(words, "#@").cast(pa.string())
-    stems = pc.if_else(pc.starts_with(bare, PHRASE), bare, stem(bare))
+    stems = pc.if_else(pc.starts_with(bare, PHRASE), bare, stem(bare, language))
     found = pc.if_else(pc.is_in(stems, pa.array(terms, pa.string())), stems, None)
     for prefix in (term for term in terms if term.endswith("*")):
         found = pc.coalesce(found, pc.if_else(pc.starts_with(bare, prefix[:-1]), prefix, None))
     return found
 
 
-def is_seeded(keyword: str, seeds: tuple[Seed, ...]) -> bool:
+def is_seeded(keyword: str, seeds: tuple[Seed, ...], language: Language) -> bool:
     """Return whether hiding this keyword in a text could also hide a seed's word.
 
     To be safe, two words count as the same if the stem of either is a prefix of the other's.
     """
 
     def stems(terms: Iterable[str]) -> list[str]:
-        return stem(pa.array([word for term in terms for word in re.findall(r"\w+", term)], pa.string())).to_pylist()
+        words = [word for term in terms for word in re.findall(r"\w+", term)]
+        return stem(pa.array(words, pa.string()), language).to_pylist()
 
     seeded = stems(term for seed in seeds for term in seed.terms)
     return any(own.startswith(other) or other.startswith(own) for own in stems([keyword]) for other in seeded)
 
 
-def _terms(keyword: str) -> list[str]:
+def _terms(keyword: str, language: Language) -> list[str]:
     """Return the terms that stand for one of a seed's keywords.
 
     A phrase also gets the term of its words run together, as in a hashtag. A slang word is treated as a phrase, since
@@ -76,6 +80,6 @@ def _terms(keyword: str) -> list[str]:
     tokens, star = tokenise(pa.array([keyword]))[0].as_py().split(), "*" if keyword.endswith("*") else ""
     tokens = [token.lstrip("#@") for token in tokens]
     joined = pa.array(["".join(tokens)])
-    word = joined[0].as_py() + star if star else stem(joined)[0].as_py()
+    word = joined[0].as_py() + star if star else stem(joined, language)[0].as_py()
     is_phrase = len(tokens) > 1 or translations()[0].has(joined)[0]
     return [PHRASE + PHRASE.join(tokens) + star, word] if is_phrase else [word]

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from sentivar_spark.facets.seeds import Seed, mark_phrases, seed_terms
 from sentivar_spark.models.priors import is_sentiment_word
 from sentivar_spark.text.content import content_stems, stem
+from sentivar_spark.text.languages import Language
 from sentivar_spark.text.negation import mark_negated
 from sentivar_spark.text.slang import translate
 from sentivar_spark.text.tokens import split
@@ -18,15 +19,20 @@ from sentivar_spark.text.vocabulary import Encoded, WordList
 _PHRASAL_VERB = r" (\pL+)(?: it| them)? up\b"  # "Set up" and "set it up" give the same term as "setup", not as "set".
 
 
-def find_terms(tokens: pa.Array, seeds: tuple[Seed, ...]) -> tuple[Encoded, pa.Array]:
+def find_terms(tokens: pa.Array, seeds: tuple[Seed, ...], language: Language) -> tuple[Encoded, pa.Array]:
     """Return the encoded posts, and the term for each word of their vocabulary, or null if the word has none."""
+    if not language.is_english:  # The lists of slang, general words, sentiment words and negations are English.
+        posts = split(mark_phrases(tokens, seeds))
+        return posts, pc.coalesce(
+            seed_terms(posts.vocabulary, seeds, language), content_stems(posts.vocabulary, language)
+        )
     posts = translate(split(pc.replace_substring_regex(mark_phrases(tokens, seeds), _PHRASAL_VERB, r" \1=up\0")))
     verbs = pc.replace_substring_regex(posts.vocabulary, r"^(\pL+)=up$", r"\1")
     terms = weighty_stems(verbs)
     terms = pc.if_else(pc.equal(verbs, posts.vocabulary), terms, pc.binary_join_element_wise(terms, "up", ""))
     feels = is_sentiment_word(posts.vocabulary) & _is_there(terms)
     if seeds:
-        seeded = seed_terms(posts.vocabulary, seeds)
+        seeded = seed_terms(posts.vocabulary, seeds, language)
         terms, feels = pc.coalesce(seeded, terms), feels & ~_is_there(seeded)
     posts = mark_negated(posts, feels)
     return posts, pa.concat_arrays([terms, stem(posts.vocabulary[len(terms) :])])

@@ -62,7 +62,7 @@ def _sniff_table(content: bytes, start: int, whole: bool, asked_for: list[str]) 
     dialect = max(dialects, key=lambda dialect: _regularity(readings[dialect]))
     rows = readings[dialect]
     width = _usual_width(rows)
-    filled = [row for row in rows if sum(map(bool, map(str.strip, row.cells))) >= min(2, width)][:TITLE_ROWS] or rows
+    filled = [row for row in rows if _is_filled(row, width, asked_for)][:TITLE_ROWS] or rows
     header = _header(filled, width, asked_for)
     if (
         len(rows[0].cells) == 1
@@ -108,6 +108,12 @@ def _regularity(rows: list[Row]) -> tuple[float, int]:
     first = next(at for at, row in enumerate(rows) if len(row.cells) == width)
     share = sum(len(row.cells) == width for row in rows) / (len(rows) - min(first, TITLE_ROWS) / 2)
     return share * min(width / 2, 1), width
+
+
+def _is_filled(row: Row, width: int, asked_for: list[str]) -> bool:
+    """Return whether a row has more than a title. The header over an index and a text has just one name."""
+    is_filled = [bool(cell.strip()) for cell in row.cells]
+    return sum(is_filled) >= min(2, width) or (is_filled == [False, True] and _names_text(row, asked_for))
 
 
 def _header(rows: list[Row], width: int, asked_for: list[str]) -> Row:

@@ -182,7 +182,7 @@ def _source(layout: Layout, documents: list[Any], settings: InputSettings) -> So
         source = replace(source, time=(asked["time"],))
     if "label" in asked:
         source = replace(source, label=(asked["label"],))
-    carried = tuple(columns.named(name, "--carry") for name in settings.carry)
+    carried = tuple(columns.named(name, option) for name, option in settings.own_columns)
     return replace(source, time=source.time if dated else (), carried=carried)
 
 

@@ -30,11 +30,17 @@ DROPPED = {
     "flood": "part of one account's flood",
     "excluded_author": "by authors who were excluded",
     "not_english": "not in English",
+    "other_language": "not in the chosen language",
+    "not_sampled": "not in the teacher's sample",
     "malformed": "damaged",
     "bad_encoding": "in another encoding",
     "bad_time": "with no readable time",
     "bad_label": "with no readable label",
 }
+LANGUAGE_ADVICE = (
+    "To read them, name their language, as in --language de, and give labels with --label-column, --hf-model or "
+    "--model."
+)
 AMPLE = 20  # A facet with fewer posts is never called the most praised or criticised.
 _PATHS = ("input", "foreground", "background", "candidates", "model")
 
@@ -191,7 +197,21 @@ def accounting(counts: Counts) -> str:
     """Return the sentences that say what became of the input's records."""
     dropped = ", ".join(f"{count:,} {reason}" for reason, count in counts.dropped.items())
     read = f"Read {plural(counts.read, 'record')} and kept {counts.kept:,}."
-    return f"{read} Dropped: {dropped}." if dropped else read
+    return " ".join(filter(None, [read, dropped and f"Dropped: {dropped}.", language_loss(counts)]))
+
+
+def language_loss(counts: Counts) -> str:
+    """Return the sentence that says what share of the posts was dropped for its language, if any was."""
+    if not counts.foreign:
+        return ""
+    share = counts.foreign / (counts.foreign + counts.kept)
+    return f"The language filter dropped {f'{share:.1%}' if share >= 0.001 else 'under 0.1%'} of the posts."
+
+
+def language_warning(counts: Counts) -> list[str]:
+    """Return a warning if most posts were dropped for their language, or else no warning."""
+    warning = f"Most posts are in another language, so the figures rest on the other {counts.kept:,}. {LANGUAGE_ADVICE}"
+    return [warning] if counts.foreign > counts.kept else []
 
 
 def signed(points: float) -> str:

@@ -26,10 +26,11 @@ def findings(summary: Summary) -> Iterator[str]:
     yield from sentences.failures(summary)
 
 
-def scores(trained: Trained) -> Iterator[str]:
+def scores(trained: Trained, by_teacher: bool) -> Iterator[str]:
     read = trained.posts + sum(trained.dropped.values())
     yield sentences.accounting(Counts(read=read, kept=trained.posts, dropped=trained.dropped))
-    yield f"On {trained.held_out:,} held-out posts:"
+    against = ", against the teacher's labels" if by_teacher else ""
+    yield f"On {trained.held_out:,} held-out posts{against}:"
     for name, score in {"your model": trained.own, "the shipped model": trained.shipped}.items():
         yield f"  {name:<18} accuracy {score.accuracy:.1%}, macro recall {score.macro_recall:.1%}"
 
@@ -67,6 +68,7 @@ def _variation(variation: ExplainedVariation, summary: RunSummary) -> Iterator[s
 
 
 def _facets(summary: FacetSummary) -> Iterator[str]:
+    yield from (f"Warning: {warning}" for warning in sentences.language_warning(summary.counts))
     for target in summary.targets:
         facets = [facet for facet in summary.facets if facet.target == target.target]
         yield from ("", f"{sentences.scope(target, summary.settings)}:")

@@ -6,6 +6,7 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from sentivar_spark.report.dates import period
+from sentivar_spark.report.sentences import language_warning
 from sentivar_spark.schema.summary import RunSummary, Summary
 from sentivar_spark.schema.tracking import FeedWarning
 from sentivar_spark.schema.windows import Clock
@@ -31,7 +32,7 @@ def with_warnings(summary: RunSummary, series: pa.Table, previous: Summary | Non
         replace(own, warnings=[sentence(fault, settings) for fault in coinciding(own, causes, clock)])
         for own in summary.variations
     ]
-    warnings = [sentence(fault, settings) for fault in faults]
+    warnings = [sentence(fault, settings) for fault in faults] + language_warning(summary.counts)
     return replace(summary, faults=faults, warnings=warnings, watched_since=since or now, variations=variations)
 
 

@@ -31,6 +31,11 @@ class Counts(Record, kw_only=True):
     dropped: dict[str, int] = {}
     """The number of records dropped for each reason."""
 
+    @property
+    def foreign(self) -> int:
+        """The number of posts that the language filter dropped."""
+        return self.dropped.get("not_english", 0) + self.dropped.get("other_language", 0)
+
 
 class FailedFit(Record, kw_only=True):
     """A fit that raised an error.

@@ -1,19 +1,19 @@
 """The ways of giving texts a sentiment, behind one protocol."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import islice
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from sentivar_spark.schema.records import SENTIMENTS
 from sentivar_spark.sentiment import models
 from sentivar_spark.sentiment.lexicon import final_scores
-from sentivar_spark.text.slang import translate
-from sentivar_spark.text.tokens import split, tokenise
+from sentivar_spark.text.targets import Target, for_each_target, target_named
+from sentivar_spark.text.tokens import tokenise
 from sentivar_spark.text.vocabulary import Encoded
 
 BATCH = 25_000  # The texts that `label_texts` takes at a time.
@@ -23,7 +23,7 @@ class Batch(NamedTuple):
     """Some texts to classify, in each form that a classifier may need."""
 
     tokens: pa.Array
-    """Each text's tokens, without its target's name."""
+    """Each text's tokens, with a mark in place of whatever the label is to be toward."""
     masked_texts: Callable[[], pa.Array]
     """A function that returns the texts as they were written, without links and with an X for the target's name."""
     given: np.ndarray
@@ -31,6 +31,9 @@ class Batch(NamedTuple):
 
 
 class Classifier(Protocol):
+    reads_marks: ClassVar[bool]
+    """Whether the label of one text depends on what is marked in its tokens."""
+
     def classify(self, batch: Batch) -> np.ndarray:
         """Return each text's sentiment."""
 
@@ -40,6 +43,8 @@ class Classifier(Protocol):
 
 class GivenLabels(msgspec.Struct, frozen=True, tag=True):
     """The user's own labels. A part of a post has the label of the whole."""
+
+    reads_marks: ClassVar[bool] = False
 
     def classify(self, batch: Batch) -> np.ndarray:
         return batch.given
@@ -51,20 +56,26 @@ class GivenLabels(msgspec.Struct, frozen=True, tag=True):
 class LearntClassifier(msgspec.Struct, frozen=True, tag=True):
     """Sentivar's own model: the shipped one, or one that `sentivar train` made."""
 
+    reads_marks: ClassVar[bool] = True
+
     model_file: bytes | None = None  # It is None for the shipped model.
 
     def classify(self, batch: Batch) -> np.ndarray:
         return self.classify_tokens(batch.tokens)
 
     def classify_tokens(self, tokens: pa.Array) -> np.ndarray:
-        return np.array(SENTIMENTS, object)[1 + self.signs(prepare(tokens))]
+        """Return the sentiments of strings of tokens. Each is judged once, however often it was retweeted."""
+        distinct = tokens.dictionary_encode()
+        posts = self._model().network.read(distinct.dictionary)
+        return np.array(SENTIMENTS, object)[1 + self.signs(posts)[distinct.indices.to_numpy()]]
 
     def signs(self, posts: Encoded) -> np.ndarray:
         """Return -1, 0 or 1 for each post that is negative, neutral or positive."""
         return self._model().scores(posts).argmax(axis=1) - 1
 
     def certainty(self, tokens: pa.Array) -> np.ndarray:
-        scores = self._model().scores(prepare(tokens))
+        model = self._model()
+        scores = model.scores(model.network.read(tokens))
         return 1 / np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1)
 
     def _model(self) -> models.Model:
@@ -86,20 +97,25 @@ def three_rules(final_score: np.ndarray, classified: np.ndarray) -> np.ndarray:
     return np.where((classified == 0) | (np.abs(final_score) > 1), np.sign(final_score), classified)
 
 
-def prepare(tokens: pa.Array) -> Encoded:
-    """Encode posts for the model: tags become words, all names and all numbers look alike, and slang is translated."""
-    vocabulary, corpus = split(tokens)
-    vocabulary = pc.utf8_ltrim(vocabulary, "#")
-    vocabulary = pc.if_else(pc.starts_with(vocabulary, "@"), "@", vocabulary)
-    vocabulary = pc.if_else(pc.utf8_is_digit(vocabulary), "0", vocabulary)
-    return translate(Encoded(vocabulary, corpus))
+def label_texts(
+    texts: Iterable[str], model: str | None = None, targets: Iterable[str | None] | None = None
+) -> list[str]:
+    """Return `negative`, `neutral` or `positive` for each text, by the shipped model or a model file, without Spark.
 
-
-def label_texts(texts: Iterable[str], model: str | None = None) -> list[str]:
-    """Return `negative`, `neutral` or `positive` for each text, by the shipped model or a model file, without Spark."""
-    if isinstance(texts, str):
-        raise TypeError("label_texts takes a list of texts, not one string.")
-    classifier, texts, labels = LearntClassifier(models.read(model) if model else None), iter(texts), []
+    `targets` has a name for each text, and the label is toward it. A text without that name in it is judged whole.
+    """
+    if isinstance(texts, str) or isinstance(targets, str):
+        raise TypeError("label_texts takes a list of texts, and a list with a target for each, not one string.")
+    classifier, labels = LearntClassifier(models.read(model) if model else None), []
+    texts, names, target = iter(texts), None if targets is None else iter(targets), cache(target_named)
     while batch := list(islice(texts, BATCH)):
-        labels += classifier.classify_tokens(tokenise(pa.array(batch, pa.large_string(), from_pandas=True))).tolist()
+        tokens = tokenise(pa.array(batch, pa.large_string(), from_pandas=True))
+        if names is not None:
+            own = pa.array(list(islice(names, len(batch))), pa.string(), from_pandas=True).fill_null("")
+            if len(own) < len(batch):
+                raise ValueError("label_texts takes one target for each text, and there are fewer.")
+            tokens = for_each_target(Target.marked_in, tokens, own, target)
+        labels += classifier.classify_tokens(tokens).tolist()
+    if names is not None and list(islice(names, 1)):
+        raise ValueError("label_texts takes one target for each text, and there are more.")
     return labels

@@ -3,59 +3,43 @@
 Its features include the lexicon's valences and negation, so it also replaces Tan et al.'s rules for combining scorers.
 """
 
-import numpy as np
-from scipy import sparse
+from collections.abc import Iterator
 
+import numpy as np
+
+from sentivar_kernels.adagrad import Examples, Layer, descend
 from sentivar_kernels.features import BITS, PER_POST, PER_TOKEN, Words, feature_slots, sum_weights
 from sentivar_spark.sentiment.lexicon import valences
 from sentivar_spark.text.negation import signs
 from sentivar_spark.text.strings import hashes
-from sentivar_spark.text.vocabulary import Encoded, size
+from sentivar_spark.text.vocabulary import Encoded
 
 SLOTS = 2**BITS  # The number of slots that features are hashed into
+SLOT_PRIOR, INPUT_PRIOR = 1.0, 100.0  # AdaGrad's starting sums. A larger one keeps a weight nearer to where it began.
 
 
-def features(posts: Encoded) -> sparse.csr_array:
-    """Return the posts' feature counts as a sparse matrix of shape (posts, SLOTS)."""
-    slots, starts = _slots(posts)
-    return sparse.csr_array((np.ones(len(slots), np.float32), slots, starts), (size(posts.corpus), SLOTS))
-
-
-def scores(posts: Encoded, weights: np.ndarray) -> np.ndarray:
-    """Return `features(posts) @ weights`, without building the matrix."""
-    return sum_weights(*_slots(posts), weights)
-
-
-def _slots(posts: Encoded) -> tuple[np.ndarray, np.ndarray]:
+def features(posts: Encoded) -> tuple[np.ndarray, np.ndarray]:
     """Return all posts' feature slots in one flat array, and the offset at which each post's slots start."""
     vocabulary, corpus = posts
     slots = feature_slots(corpus, Words(hashes(vocabulary), valences(vocabulary), *signs(vocabulary)))
     return slots, PER_TOKEN * corpus.starts + PER_POST * np.arange(len(corpus.starts))
 
 
-def fit(rows: sparse.csr_array, targets: np.ndarray, penalty: float, offsets: np.ndarray | float = 0) -> np.ndarray:
-    """Return the weights, of shape (SLOTS, sentiments), that minimise the cross-entropy plus an L2 penalty.
+def scores(posts: Encoded, weights: np.ndarray) -> np.ndarray:
+    """Return the sum of the weights of each post's features, of shape (posts, sentiments)."""
+    return sum_weights(*features(posts), weights)
 
-    The penalty is `penalty` times half the sum of the squared weights. `targets` has shape (posts, sentiments): a row
-    is the post's one-hot label, or its label probabilities, times its sample weight. `offsets` are fixed logits to
-    which the weights' scores are added.
+
+def passes(
+    examples: Examples, rows: np.ndarray, input_weights: np.ndarray, rate: float, seed: int
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Minimise the cross-entropy of some rows, and yield the slots' and the inputs' weights after every pass.
+
+    The slots' weights start at zero. Both arrays are changed in place by the next pass.
     """
-    from scipy.optimize import minimize  # Slow to import, and labelling doesn't need it.
-    from scipy.special import log_softmax
-
-    weights = np.zeros((SLOTS, targets.shape[1]), np.float32)
-    used = np.unique(rows.indices)
-    rows = rows[:, used]
-    # Common features have steep gradients. Scaling them down lets L-BFGS finish in far fewer steps.
-    scales = (penalty + 0.1 * rows.power(2).sum(axis=0))[:, None] ** -0.5
-
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        change = flat.reshape(len(used), -1) * scales
-        logarithms = log_softmax(offsets + rows @ change, axis=1)
-        errors = np.exp(logarithms) * targets.sum(axis=1, keepdims=True) - targets
-        value = penalty * (change**2).sum() / 2 - (targets * logarithms).sum()
-        return value, ((rows.T @ errors + penalty * change) * scales).ravel()
-
-    best = minimize(loss, np.zeros(len(used) * targets.shape[1]), jac=True, method="L-BFGS-B", options={"ftol": 1e-6})
-    weights[used] = best.x.reshape(len(used), -1) * scales
-    return weights
+    slot_weights, random = np.zeros((SLOTS, input_weights.shape[1]), np.float32), np.random.default_rng(seed)
+    slots = Layer(slot_weights, np.full(SLOTS, SLOT_PRIOR, np.float32))
+    inputs = Layer(input_weights.astype(np.float32), np.full(len(input_weights), INPUT_PRIOR, np.float32))
+    while True:
+        descend(examples, random.permutation(rows), slots, inputs, np.float32(rate))
+        yield slots.weights, inputs.weights

@@ -10,7 +10,17 @@ from operator import attrgetter
 
 import msgspec
 
-_LIBRARIES = ("numpy", "pyarrow", "pycld2", "pystemmer", "scipy", "stopwords", "symspellpy", "vaderSentiment")
+_LIBRARIES = (
+    "numpy",
+    "pyarrow",
+    "py3langid",
+    "pystemmer",
+    "scipy",
+    "stopwords",
+    "stopwordsiso",
+    "symspellpy",
+    "vaderSentiment",
+)
 
 
 def key(*parts: object) -> str:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from sentivar_spark.stories.clauses import best_clause
 from sentivar_spark.stories.naming_weights import WEIGHTS
 from sentivar_spark.stories.phrases import Phrases, phrases_in
 from sentivar_spark.stories.support import WordShares, support_for
@@ -43,7 +44,10 @@ def best_name(sources: Iterable[Source], subject: WordShares) -> str:
     relevant = dict(compress(shares.items(), is_relevant))
     if not relevant:
         return ""
-    phrases = phrases_in(relevant, support.of(np.repeat(is_relevant, sizes)))
+    support = support.of(np.repeat(is_relevant, sizes))
+    if not subject.texts.language.is_english:
+        return best_clause(relevant, support)
+    phrases = phrases_in(relevant, support)
     parts = [
         _written(list(relevant), phrases.firsts[at], phrases.lasts[at]) for at in _chosen(phrases, support.strengths)
     ]

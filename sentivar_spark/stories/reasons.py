@@ -138,7 +138,8 @@ class ReasonAnalysis(NamedTuple):
             self.assignments.publish(group, [part.part for part in counts], places, keys)
 
         facet_tallies = FacetTallies(counts[0].facets, [part.facet_tallies for part in counts])
-        facet_tallies.shown = moved_facets(facet_tallies, *totals)
+        if self.labeller:
+            facet_tallies.shown = moved_facets(facet_tallies, *totals, self.labeller.language)
         facets = facet_tallies.changes(variation.target, *totals)
         explained = sum(max(reason.points, 0) for reason in reasons) / variation.points
         themes = counts[0].themes if explained < TUNING.explained else []

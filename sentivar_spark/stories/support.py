@@ -34,7 +34,7 @@ class Support(NamedTuple):
     strengths: np.ndarray
     """The weight of each leading word, strongest first."""
 
-    def of(self, rows: np.ndarray) -> "Support":
+    def of(self, rows: np.ndarray | slice) -> "Support":
         """Return the support for some of the words."""
         return Support(self.shares[rows], self.is_target[rows], self.is_leading[rows], self.strengths)
 
@@ -43,7 +43,8 @@ def support_for(words: list[str], subject: WordShares) -> Support:
     """Return the support for some different words in lower case."""
     leading, strengths = _leading_words(subject, tickers={word[1:] for word in words if word[0] == "$"})
     texts, weights, _ = subject
-    parts = Texts(tokenise(pa.array(words, pa.large_string())))  # A word such as `contact-tracing` has several.
+    # A word such as `contact-tracing` has several parts.
+    parts = Texts(texts.language.tag(tokenise(pa.array(words, pa.large_string()))))
     numbers = texts.numbers(parts.stems)
     # A word's own text says nothing about whether the word is true of the others.
     word_shares = (weights @ texts.words - _OWN_TEXT) / (weights.sum() - _OWN_TEXT)

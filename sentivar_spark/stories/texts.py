@@ -9,9 +9,10 @@ from scipy import sparse
 
 from sentivar_spark.sentiment.lexicon import valences
 from sentivar_spark.text.content import copy_keys, shared_stems, subject_stems
+from sentivar_spark.text.languages import language_of
 from sentivar_spark.text.strings import hashes
 from sentivar_spark.text.tokens import split
-from sentivar_spark.text.vectors import text_vectors
+from sentivar_spark.text.vectors import DIMENSIONS, text_vectors
 from sentivar_spark.text.vocabulary import incidence
 
 
@@ -20,8 +21,9 @@ class Texts:
 
     def __init__(self, tokens: pa.Array | pd.Series) -> None:
         self.tokens = pa.array(tokens, pa.large_string()) if isinstance(tokens, pd.Series) else tokens
-        self._encoded = split(self.tokens)
-        vocabulary, self.corpus = shared_stems(self._encoded, subject_stems(self._encoded.vocabulary), fewest_posts=1)
+        self.language, self._encoded = language_of(self.tokens), split(self.tokens)
+        stems = subject_stems(self._encoded.vocabulary, self.language)
+        vocabulary, self.corpus = shared_stems(self._encoded, stems, fewest_posts=1)
         self.spellings = np.array(vocabulary.spellings, object)
         self.stems = hashes(pa.array(vocabulary.stems, pa.string()))
         self.words: sparse.csr_array = incidence(self.corpus, len(self.stems))
@@ -42,7 +44,10 @@ class Texts:
 
     @cached_property
     def vectors(self) -> np.ndarray:
-        return text_vectors(self._encoded)
+        """Each post's vector. Only English words have any, so in another language words alone make a subject."""
+        return (
+            text_vectors(self._encoded) if self.language.is_english else np.zeros((len(self), DIMENSIONS), np.float32)
+        )
 
     @cached_property
     def copies(self) -> np.ndarray:
@@ -51,8 +56,8 @@ class Texts:
 
     @cached_property
     def valences(self) -> np.ndarray:
-        """Each word's strength in the sentiment lexicon."""
-        return valences(pa.array(self.spellings, pa.string()))
+        """Each word's strength in the sentiment lexicon, which is English."""
+        return valences(pa.array(self.spellings, pa.string())) * self.language.is_english
 
     def numbers(self, stems: np.ndarray) -> np.ndarray:
         """Return the number that each stem's hash has here, or -1 if no post has it."""

@@ -11,6 +11,8 @@ import Stemmer
 import stopwords
 
 from sentivar_kernels.corpus import Corpus
+from sentivar_spark.text.languages import ENGLISH, Language
+from sentivar_spark.text.normalise import normalise
 from sentivar_spark.text.slang import translations
 from sentivar_spark.text.strings import hashes, matches
 from sentivar_spark.text.tokens import split
@@ -18,6 +20,8 @@ from sentivar_spark.text.vocabulary import Encoded, WordList, incidence, renumbe
 
 # A build number, a hash or a telephone number.
 _CODE = r"^(\d+(\.\d+){2,}|\d{7,}|[0-9a-g]*(\d[a-g]*){5,})$"
+_ELIDED = r"^(\pL\pL?|\pL*(ll|qu))'"  # As in l'app, dell'app and jusqu'ici
+_OF_ANY_LANGUAGE = ("rt", "via")
 
 
 class Vocabulary(NamedTuple):
@@ -72,47 +76,57 @@ def copy_keys(tokens: pa.Array) -> np.ndarray:
     return hashes(pc.replace_substring_regex(tokens, r"^ rt\b| [^\pL#][^ ]*", ""))
 
 
-def subject_stems(words: pa.Array) -> pa.Array:
+def subject_stems(words: pa.Array, language: Language = ENGLISH) -> pa.Array:
     """Return each word's stem, or null if it can't name a subject.
 
     This keeps more than `content_stems` does: numbers such as 737, short names such as q3, and slang that may also be
     a thing, such as atm.
     """
-    bare = pc.utf8_ltrim(words, "#")
-    return pc.if_else(matches(bare, r"^(@.|\pL|\d.)") & ~matches(bare, _CODE) & ~is_stop_word(bare), stem(bare), None)
+    bare = _bare(words, language)
+    can_name = matches(bare, r"^(@.|\pL|\d.)") & ~matches(bare, _CODE) & ~is_stop_word(bare, language)
+    return pc.if_else(can_name, stem(bare, language), None)
 
 
-def is_stop_word(words: pa.Array) -> np.ndarray:
+def is_stop_word(words: pa.Array, language: Language = ENGLISH) -> np.ndarray:
     """Return whether each word is a stop word, or slang that stands for nothing but stop words, such as `ur`."""
-    return _plain_stop_words().has(words)
+    return _stop_words(language).has(words)
 
 
-def content_stems(words: pa.Array) -> pa.Array:
+def content_stems(words: pa.Array, language: Language = ENGLISH) -> pa.Array:
     """Return each word's stem, ignoring a leading `#`, or null for a stop word, slang, number, emoji or punctuation."""
-    bare = pc.utf8_ltrim(words, "#")
-    content = matches(bare, r"^(@.|\pL.|\d+\pL\pL\pL|\d[a-z]s?$)") & ~_stop_words().has(bare)
-    return pc.if_else(content, stem(bare), None)
+    bare = _bare(words, language)
+    content = matches(bare, r"^(@.|\pL.|\d+\pL\pL\pL|\d[a-z]s?$)") & ~is_stop_word(bare, language)
+    if language.is_english:
+        content &= ~translations()[0].has(bare)
+    return pc.if_else(content, stem(bare, language), None)
 
 
-def stem(words: pa.Array) -> pa.Array:
+def stem(words: pa.Array, language: Language = ENGLISH) -> pa.Array:
     """Return each word's Snowball stem."""
-    return pa.array(list(map(_stemmer(), words.to_pylist())), pa.string())
+    return pa.array(list(map(_stemmer(language), words.to_pylist())), pa.string())
+
+
+def _bare(words: pa.Array, language: Language) -> pa.Array:
+    """Return the words without a leading `#` or an elided article."""
+    words = pc.utf8_ltrim(words, "#")
+    return pc.replace_substring_regex(words, _ELIDED, "") if language.elides else words
 
 
 @cache
-def _stemmer() -> Callable[[str], str]:
-    """Return an English stemmer with a cache, since the same words recur in every fit."""
-    return lru_cache(2**18)(Stemmer.Stemmer("english", 0).stemWord)
+def _stemmer(language: Language) -> Callable[[str], str]:
+    """Return a stemmer with a cache, since the same words recur in every fit."""
+    return lru_cache(2**18)(Stemmer.Stemmer(language.name, 0).stemWord)
 
 
 @cache
-def _stop_words() -> WordList:
-    return WordList({*_plain_stop_words().words.to_pylist(), *translations()[0].words.to_pylist()})
+def _stop_words(language: Language) -> WordList:
+    if not language.is_english:
+        import stopwordsiso  # It reads every language's list at once.
 
-
-@cache
-def _plain_stop_words() -> WordList:
-    plain = WordList({*stopwords.get_stopwords("en"), "rt", "via"})
+        listed = pa.array(sorted(stopwordsiso.stopwords([language.code, *language.kin])), pa.string())
+        return WordList({*normalise(listed).to_pylist(), *_OF_ANY_LANGUAGE})
+    # That package's English list has hundreds of words that can name a subject, such as "bill" and "fire".
+    plain = WordList({*stopwords.get_stopwords("en"), *_OF_ANY_LANGUAGE})
     slang, meanings = translations()
     means_nothing = sum_by_post(meanings.corpus, ~plain.has(meanings.vocabulary)) == 0
     return WordList({*plain.words.to_pylist(), *slang.words.filter(means_nothing).to_pylist()})

@@ -1,51 +1,17 @@
-"""Filters that tell which posts are in English (Tan et al. 2014, section 3.1)."""
+"""The English dictionary, and how common each of its words is."""
 
 from functools import cache
 from importlib.metadata import distribution
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pycld2
 from pyarrow import csv
 
 from sentivar_spark.text.slang import translations
-from sentivar_spark.text.tokens import is_word, split
-from sentivar_spark.text.vocabulary import WordList, sum_by_post
+from sentivar_spark.text.vocabulary import WordList
 
-UNKNOWN_SHARE = 0.2
 COMMON_WORDS = 8_000
 COMMON_LONG_WORDS = 40_000  # Those of five letters or more.
-
-
-def is_english_by_dictionary(tokens: pa.Array) -> np.ndarray:
-    """Return whether each post passes the paper's rule, which is that at most a fifth of its words are unknown."""
-    posts = split(tokens)
-    words = is_word(posts.vocabulary)
-    unknown = words & ~dictionary().has(posts.vocabulary)
-    return sum_by_post(posts.corpus, unknown) <= UNKNOWN_SHARE * sum_by_post(posts.corpus, words)
-
-
-def is_english(tokens: pa.Array) -> np.ndarray:
-    """Return whether each post is English.
-
-    Names alone make many English posts fail the paper's rule. So those that fail it go to a language detector, and are
-    foreign only if it is sure of another language.
-    """
-    english = is_english_by_dictionary(tokens)
-    doubtful = pc.replace_substring_regex(tokens.filter(~english), r" [@#][^ ]*", "")
-    english[~english] = [not _is_foreign(text) for text in doubtful.to_pylist()]
-    return english
-
-
-def is_any_language(tokens: pa.Array) -> np.ndarray:
-    """Let every post pass."""
-    return np.ones(len(tokens), bool)
-
-
-def _is_foreign(text: str) -> bool:
-    reliable, _, languages = pycld2.detect(text, isPlainText=True)
-    return reliable and languages[0][1] not in ("en", "un")
 
 
 @cache

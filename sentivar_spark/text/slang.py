@@ -1,5 +1,6 @@
 """Translation of slang and emoji into standard words (Tan et al. 2014, section 3.1)."""
 
+from collections.abc import Collection
 from functools import cache
 from importlib.resources import files
 
@@ -21,8 +22,8 @@ def translations() -> tuple[WordList, Encoded]:
     return WordList(standard), encode(pa.array(list(standard.values())))
 
 
-def translate(posts: Encoded) -> Encoded:
-    """Return the posts with each slang term replaced by its standard words."""
+def translate(posts: Encoded, spared: Collection[str] = ()) -> Encoded:
+    """Return the posts with each slang term replaced by its standard words, unless it is `spared`."""
     slang, meanings = translations()
     words, corpus = posts
     # `forms` has a one-token post for each word, then a post for each translation. So one `take` expands every token.
@@ -31,6 +32,7 @@ def translate(posts: Encoded) -> Encoded:
         np.r_[np.arange(len(words)), len(words) + meanings.corpus.starts],
     )
     found = slang.places(words)
+    found[np.isin(found, slang.places(pa.array(spared, pa.string())))] = -1
     tokens = take(forms, np.where(found < 0, np.arange(len(words)), len(words) + found)[corpus.words])
     vocabulary = pa.concat_arrays([words, meanings.vocabulary.cast(words.type)])
     return Encoded(vocabulary, Corpus(tokens.words, tokens.starts[corpus.starts]))

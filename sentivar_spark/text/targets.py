@@ -1,9 +1,10 @@
 """Targets: parsing them from the settings, and hiding their names from the classifier and the topic models."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -11,6 +12,8 @@ from sentivar_spark.errors import UsageError
 from sentivar_spark.settings import named_lists, nearest
 from sentivar_spark.text.keywords import Keyword
 from sentivar_spark.text.normalise import normalise
+
+MARKS = ("<>", "<#>", "<@>")  # The tokens that stand for a name, its tag and its handle. The tokeniser makes no such.
 
 
 class Target(NamedTuple):
@@ -20,10 +23,10 @@ class Target(NamedTuple):
     keywords: tuple[Keyword, ...]
     exclusions: tuple[Keyword, ...] = ()
 
-    def hidden_in(self, tokens: pa.Array) -> pa.Array:
-        """Return strings of tokens without this target's name, which must sway neither the label nor the reasons."""
+    def marked_in(self, tokens: pa.Array) -> pa.Array:
+        """Return strings of tokens with a mark for this target's name, which must sway neither label nor reasons."""
         names = _token_patterns(self.keywords)
-        return pc.replace_substring_regex(tokens, f"(?: [#@]?(?:{names}))+( |$)", r"\1") if names else tokens
+        return pc.replace_substring_regex(tokens, f"(?: ([#@]?)(?:{names}))+( |$)", r" <\1>\2") if names else tokens
 
     def masked_in(self, texts: pa.Array) -> pa.Array:
         """Return texts as they were written, but with an X for this target's name."""
@@ -33,6 +36,34 @@ class Target(NamedTuple):
 
 
 EVERYTHING = Target("all", ())
+
+
+def target_named(name: str) -> Target:
+    """Return the target whose one keyword is its name. It has no keyword if the name is blank or a URL."""
+    try:
+        return Target(name, _keywords(name, [name]))
+    except UsageError:
+        return Target(name, ())
+
+
+def without_marks(tokens: pa.Array) -> pa.Array:
+    """Return strings of tokens without the marks that `Target.marked_in` left."""
+    return pc.replace_substring_regex(tokens, " <[#@]?>", "")
+
+
+def for_each_target(
+    change: Callable[[Target, pa.Array], pa.Array], strings: pa.Array, names: pa.Array, target: Callable[[Any], Target]
+) -> pa.Array:
+    """Apply `change` to each string, with the target that its row names."""
+    distinct = names.dictionary_encode()
+    numbers = distinct.indices.to_numpy()
+    order = np.argsort(numbers, kind="stable")
+    groups = np.split(order, np.cumsum(np.bincount(numbers)))
+    changed = [
+        change(target(name), strings.take(rows))
+        for name, rows in zip(distinct.dictionary.to_pylist(), groups, strict=False)
+    ]
+    return pa.concat_arrays([strings[:0], *changed]).take(np.argsort(order))
 
 
 def parse_targets(targets: Iterable[str], exclusions: Iterable[str] = ()) -> tuple[Target, ...]:

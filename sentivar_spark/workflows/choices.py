@@ -11,8 +11,8 @@ from sentivar_spark.schema.variations import Variation
 from sentivar_spark.sentiment import models
 from sentivar_spark.sentiment.classifiers import Classifier, GivenLabels, LearntClassifier, ThreeRuleClassifier
 from sentivar_spark.sentiment.huggingface import HuggingFaceModel
-from sentivar_spark.sentiment.labeller import Labeller, LanguageFilter
-from sentivar_spark.settings import LabelSettings, Language, Spam, check_choice
+from sentivar_spark.sentiment.labeller import Labeller
+from sentivar_spark.settings import LabelSettings, Spam, check_choice
 from sentivar_spark.stories.calendar import Calendar
 from sentivar_spark.stories.linking import Outline, each_alone, link
 from sentivar_spark.stories.search import PaperSearch, Search, TestedSearch
@@ -25,7 +25,8 @@ from sentivar_spark.stories.sightings import (
     stretches_of,
 )
 from sentivar_spark.stories.traces import Trace
-from sentivar_spark.text.english import is_any_language, is_english, is_english_by_dictionary
+from sentivar_spark.text.language_filters import LanguageFilter, is_any_language, is_in_dictionary, is_in_language
+from sentivar_spark.text.languages import ENGLISH, language_named
 from sentivar_spark.text.targets import EVERYTHING, Target, parse_targets
 from sentivar_spark.tracking.detection import detect, detect_as_paper
 from sentivar_spark.tracking.variations import Detector
@@ -34,7 +35,7 @@ from sentivar_spark.tracking.variations import Detector
 class Method(NamedTuple):
     """What `--method` selects: a strategy for each step in which the default departs from Tan et al.'s paper."""
 
-    english_filter: LanguageFilter
+    language_filter: LanguageFilter
     classifier: Callable[[bytes | None], Classifier]
     """It makes the classifier from a model file, or from None for the shipped model."""
     detector: Detector
@@ -49,7 +50,7 @@ class Method(NamedTuple):
 
 METHODS = {
     "default": Method(
-        english_filter=is_english,
+        language_filter=is_in_language,
         classifier=LearntClassifier,
         detector=detect,
         search=TestedSearch(),
@@ -58,7 +59,7 @@ METHODS = {
         link=link,
     ),
     "paper": Method(
-        english_filter=is_english_by_dictionary,
+        language_filter=is_in_dictionary,
         classifier=ThreeRuleClassifier,
         detector=detect_as_paper,
         search=PaperSearch(),
@@ -82,12 +83,14 @@ class Labelling(msgspec.Struct, frozen=True, kw_only=True):
     hf_model: str | None = None
     label_column: str | None = None
     label_map: tuple[str, ...] = ()
-    language: str = "english"
+    language: str | None = None
     spam: str = "drop"
 
     def labeller(self, targets: tuple[Target, ...]) -> Labeller:
         method = choose_method(self.method)
-        check_choice("language", self.language, get_args(Language))
+        # Labels that the user gives hold in any language, so their posts are filtered only on request.
+        keeps_all = self.language.lower() == "any" if self.language else bool(self.label_column)
+        language = language_named(self.language) if self.language and not keeps_all else ENGLISH
         check_choice("spam", self.spam, get_args(Spam))
         if sum(map(bool, (self.model, self.hf_model, self.label_column))) > 1:
             raise UsageError("--model, --hf-model and --label-column each give the labels. Keep one of them.")
@@ -95,11 +98,16 @@ class Labelling(msgspec.Struct, frozen=True, kw_only=True):
         if self.label_column:
             classifier = GivenLabels()
         elif self.hf_model:
-            classifier = HuggingFaceModel.find(self.hf_model, self.label_map)
+            classifier = HuggingFaceModel.find(self.hf_model, self.label_map, "--hf-model")
+        elif not (self.model or language.is_english):
+            raise UsageError(
+                f"The shipped model knows only English. For {language.name.capitalize()}, give the labels with "
+                "--label-column or --hf-model, or make a --model with sentivar train."
+            )
         else:
             classifier = method.classifier(models.read(self.model) if self.model else None)
-        language_filter = is_any_language if self.label_column or self.language == "any" else method.english_filter
-        return Labeller(targets, classifier, language_filter, drops_spam=self.spam == "drop")
+        language_filter = is_any_language if keeps_all else method.language_filter
+        return Labeller(targets, classifier, language_filter, self.spam == "drop", language)
 
 
 def given_labeller(targets: tuple[Target, ...]) -> Labeller:

@@ -15,7 +15,7 @@ from sentivar_spark.workflows.scan import Input
 def facets(settings: FacetSettings) -> Summary:
     """Publish the facets of each target, or of all posts, in the output folder, and return the summary."""
     labeller, clock = choose_labeller(settings), Clock(settings.bucket, settings.timezone)
-    options = FacetOptions(parse_seeds(settings.facet), settings.discover, settings.seed)
+    options = FacetOptions(parse_seeds(settings.facet, labeller.language), settings.discover, settings.seed)
 
     def analyse(job: Job) -> Summary:
         totals = job.tallies.totals(labeller.targets)

@@ -11,8 +11,10 @@ import pyarrow as pa
 import pyspark
 from msgspec.structs import replace
 
+from sentivar_spark.errors import SentivarError
+from sentivar_spark.report.sentences import LANGUAGE_ADVICE
 from sentivar_spark.schema.posts import REJECTS, PostColumns
-from sentivar_spark.schema.summary import FailedFit, Fits, Inputs, Summary
+from sentivar_spark.schema.summary import Counts, FailedFit, Fits, Inputs, Summary
 from sentivar_spark.schema.windows import Window
 from sentivar_spark.settings import PublishSettings, RunSettings
 from sentivar_spark.spark.fits import FitCache
@@ -24,6 +26,7 @@ from sentivar_spark.store.pruning import prune
 from sentivar_spark.store.runs import Output, Run
 from sentivar_spark.store.shards import entry_of
 from sentivar_spark.store.storage import File, Location, files_under
+from sentivar_spark.text.languages import Language
 from sentivar_spark.text.printable import plural
 from sentivar_spark.workflows.publish import check_free, publish
 from sentivar_spark.workflows.scan import Input, make_shards
@@ -122,6 +125,7 @@ def _work(run: Run, inputs: list[Input], settings: PublishSettings, analyse: Cal
         shards = [shard for source, plan in zip(inputs, plans, strict=True) for shard in source.finished_shards(plan)]
         with progress.stage("track", "Dropping duplicates and counting", "row") as gauges:
             tallies = sift_shards(spark, shards, settings, sifted, run.folder / "rejects", gauges)
+        _check_language(tallies.counts(), inputs[0].labeller.language)
         posts = StoredPosts(spark, sifted, columns, tallies.buckets, run.folder / "posts")
         summary = analyse(Job(run, progress, inputs, columns, tallies, posts))
     run.ensure("posts", columns.published(columns.posts))
@@ -135,6 +139,14 @@ def _work(run: Run, inputs: list[Input], settings: PublishSettings, analyse: Cal
         seconds=progress.seconds,
         versions={"sentivar": version("sentivar"), "pyspark": pyspark.__version__},
     )
+
+
+def _check_language(counts: Counts, language: Language) -> None:
+    if counts.foreign and not counts.kept:
+        raise SentivarError(
+            f"All {plural(counts.foreign, 'post')} were dropped for their language, which is not "
+            f"{language.name.capitalize()}. {LANGUAGE_ADVICE}"
+        )
 
 
 def _is_whole(run: Run, summary: Summary) -> bool:

@@ -10,7 +10,7 @@ from sentivar_spark.facets.fit import FacetFit, fit_facets
 from sentivar_spark.facets.seeds import parse_seeds
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.store.packing import pack, unpack
-from sentivar_spark.text.english import is_any_language
+from sentivar_spark.text.language_filters import is_any_language
 from sentivar_spark.text.sentences import split_sentences
 from sentivar_spark.text.targets import EVERYTHING, parse_targets
 from tests.facets.reviews import review, reviews
@@ -45,6 +45,21 @@ def test_each_facet_of_a_document_gets_the_tone_of_its_own_sentences():
 def test_a_facet_that_is_seeded_alone_gets_none_of_what_is_said_of_other_things(between):
     text = f"The screen is lovely{between}the battery is an awful, horrible mess"
     assert opinions([text], "screen", sample=reviews(600)["text"].tolist()) == [(0, "screen", "positive")]
+
+
+def test_a_facet_is_judged_by_what_is_said_of_its_own_words():
+    found = opinions(
+        ["I love the screen but hate the battery"], "screen", "battery", sample=reviews(600)["text"].tolist()
+    )
+    assert found == [(0, "screen", "positive"), (0, "battery", "negative")]
+
+
+def test_posts_in_another_language_make_no_facet_though_no_filter_dropped_them():
+    words = ["hai", "aap", "nahi", "bahut", "karo", "mera", "kuch", "raha", "kyu", "bhi"]
+    hindi = [" ".join(np.random.default_rng(seed).choice(words, 6, replace=False)) for seed in range(200)]
+    fit = fit_facets(labelled(reviews(600)["text"].tolist() + hindi), LABELLER, (), 8, 0, 1)
+    assert fit.facets
+    assert not set(words) & set(fit.scorer.terms)
 
 
 def test_a_seed_that_is_also_the_targets_keyword_is_not_hidden():

@@ -3,8 +3,8 @@ import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sentivar_kernels.convolution import FILTERS, WINDOW, pool
 from sentivar_kernels.corpus import Corpus, take
-from sentivar_kernels.network import FILTERS, WINDOW, pool
 from sentivar_kernels.strings import strings_with
 from sentivar_spark.sentiment.lexicon import word_valences
 from sentivar_spark.sentiment.maxent import SLOTS, features, scores
@@ -32,7 +32,7 @@ def test_hashes_are_the_same_also_in_a_slice(texts):
 
 @given(st.lists(st.lists(st.sampled_from(["good", "awful", "not", ".", "tea"]), max_size=9), min_size=1, max_size=4))
 def test_each_feature_has_one_slot_of_its_own(posts):
-    slots = features(encode(pa.array(posts, pa.list_(pa.string())))).indices.tolist()
+    slots = features(encode(pa.array(posts, pa.list_(pa.string()))))[0].tolist()
     names = [name for post in posts for name in reference.features(post, word_valences(), {"not"}, {"."})]
     assert len(set(zip(names, slots, strict=True))) == len(set(names)) == len(set(slots))
 
@@ -101,4 +101,6 @@ def test_pooling_is_that_of_a_plain_convolution(posts):
 def test_scores_are_the_features_times_the_weights():
     posts = split(tokenise(pa.array(["not a good day", "", "tea!"])))
     weights = np.random.default_rng(0).normal(size=(SLOTS, 3)).astype(np.float32)
-    np.testing.assert_allclose(scores(posts, weights), features(posts) @ weights, atol=1e-5)
+    slots, starts = features(posts)
+    expected = [weights[own].sum(axis=0) for own in np.split(slots, starts[1:-1])]
+    np.testing.assert_allclose(scores(posts, weights), expected, atol=1e-5)

@@ -4,8 +4,9 @@ import pyarrow as pa
 import pytest
 
 from sentivar_spark import label_texts
-from sentivar_spark.sentiment.classifiers import prepare, three_rules
+from sentivar_spark.sentiment.classifiers import three_rules
 from sentivar_spark.sentiment.lexicon import final_scores
+from sentivar_spark.sentiment.reading import prepare
 from sentivar_spark.text.targets import parse_targets
 from sentivar_spark.text.tokens import tokenise
 from sentivar_spark.workflows.choices import Labelling
@@ -47,6 +48,14 @@ def test_any_iterable_of_texts_will_do_but_not_one_string():
         label_texts("I love it")
 
 
+def test_each_text_needs_one_target_which_may_be_missing_or_any_string():
+    targets = [None, float("nan"), "", "(a+*", "https://t.co/x", "absent"]
+    assert label_texts(["I love it"] * len(targets), targets=targets) == ["positive"] * len(targets)
+    for targets in (["a"], ["a"] * 3):
+        with pytest.raises(ValueError, match="one target for each text"):
+            label_texts(["I love it"] * 2, targets=targets)
+
+
 def test_the_lexicon_adds_the_strongest_word_of_each_sign():
     posts = prepare(tokenise(pa.array(["good good great", "great but bad, bad, sad", "tea", ""])))
     assert final_scores(posts).tolist() == [3, 3 - 2, 0, 0]
@@ -68,7 +77,7 @@ def test_the_targets_name_does_not_sway_the_label(name, method):
 
 
 def test_a_post_about_two_targets_may_get_two_labels():
-    posts = labelled(["Lovely Paradise and the Hateful Eight"] * 2, ["Lovely Paradise", "Hateful Eight"])
+    posts = labelled(["Hateful Eight is lovely but Paradise is dull"] * 2, ["Paradise", "Hateful Eight"])
     assert posts["sentiment"].tolist() == ["negative", "positive"]
 
 

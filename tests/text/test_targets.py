@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sentivar_spark.errors import SentivarError
 from sentivar_spark.text.keywords import Keyword
 from sentivar_spark.text.mentions import find_mentions
-from sentivar_spark.text.targets import Target, parse_targets
+from sentivar_spark.text.targets import Target, parse_targets, without_marks
 from sentivar_spark.text.tokens import tokenise
 from tests.ingest.reading import mentioned
 from tests.reference import text as reference
@@ -61,7 +61,7 @@ def test_a_name_is_masked_in_just_the_texts_that_mention_it(text, keyword):
 def test_every_form_of_the_name_is_hidden():
     (target,) = parse_targets(["shop=best,best buy,nimb*,c++"])
     tokens = tokenise(pa.array(["Best Buy best @best #Nimbos is bestial, says C++", "best"]))
-    assert target.hidden_in(tokens).to_pylist() == [" is bestial . says", ""]
+    assert without_marks(target.marked_in(tokens)).to_pylist() == [" is bestial . says", ""]
 
 
 @pytest.mark.parametrize(("targets", "exclude"), [(["a="], []), (["=a"], []), (["*"], []), (["apple"], ["aple=pie"])])

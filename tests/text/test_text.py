@@ -2,7 +2,6 @@ import pyarrow as pa
 import pytest
 
 from sentivar_spark.text.content import copy_keys, learn_vocabulary
-from sentivar_spark.text.english import is_english, is_english_by_dictionary
 from sentivar_spark.text.slang import translate
 from sentivar_spark.text.tokens import split, tokenise
 
@@ -33,17 +32,6 @@ def test_slang_becomes_standard_words():
     words, corpus = translate(split(tokens("idk u", "", "tea 💔")))
     assert words.take(corpus.words).to_pylist() == ["i", "don't", "know", "you", "tea", "sad", ":("]
     assert corpus.starts.tolist() == [0, 4, 4, 7]
-
-
-def test_names_fail_the_papers_filter_but_only_other_languages_fail_the_default():
-    posts = tokens(
-        "omg the trains were late again today #commuterlife @zephyrail",
-        "Xhaka and Aubameyang are out, so Saka will start with Lacazette",
-        "Los trenes llegan tarde otra vez esta mañana y nadie nos explica nada",
-        "",
-    )
-    assert is_english(posts).tolist() == [True, True, False, True]
-    assert is_english_by_dictionary(posts).tolist() == [True, False, False, True]
 
 
 def test_words_are_stemmed_for_the_fit_and_spelt_as_people_wrote_them():

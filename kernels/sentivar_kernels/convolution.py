@@ -1,4 +1,4 @@
-"""The convolution and pooling of the small neural network whose scores the classifier adds to MaxEnt's."""
+"""The convolution and pooling of the network in model files of format 1."""
 
 import numpy as np
 
