@@ -45,7 +45,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
     tokenizer = transformers.AutoTokenizer.from_pretrained(ENCODER)
-    of_tweets = models.shipped().words.tobytes().decode().split(" ")
+    of_tweets = models.shipped().network.vocabulary.words.to_pylist()
     known = {*dictionary().words[:DICTIONARY_WORDS].to_pylist(), *of_tweets, *tokenizer.get_vocab()}
     words = sorted(word for word in known if re.fullmatch(r"[a-z0-9][a-z0-9'&]+", word))
     vectors = reduce(encode(tokenizer, words), usual_frequencies(pa.array(words)))

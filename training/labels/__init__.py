@@ -1,0 +1,1 @@
+"""Building the shipped sentiment model: the data, the teacher and the student that learns from both."""
