@@ -18,7 +18,7 @@ PUBLIC_SETS = (
 )
 STARS = {1: "negative", 2: "negative", 4: "positive", 5: "positive"}  # Three stars are more often mixed than neutral.
 REVIEW_WORDS = (3, 50)  # A longer review says too many things for its stars to label it.
-PATTERN_SENTENCES = 30_000
+PATTERN_SENTENCES = 40_000
 
 
 def examples(data: Path) -> pd.DataFrame:
@@ -32,7 +32,10 @@ def examples(data: Path) -> pd.DataFrame:
     unseen_topic = (public["set"] == "topics-2016") & _one_in(5, public["topic"])
     public["held_out"] = np.where(is_semeval, keys.isin(keys[unseen_topic]), _one_in(10, keys))
     written = patterns.sentences(PATTERN_SENTENCES, seed=0).assign(set="patterns", held_out=False)
-    return pd.concat([public, _starred(reviews(data)), written], ignore_index=True)
+    starred = _starred(reviews(data))
+    complaints = starred[(starred["label"] == "negative") & ~starred["held_out"] & (starred["text"].str.len() < 140)]
+    ironic = complaints.assign(set="patterns", text=patterns.with_irony(complaints["text"], seed=0))
+    return pd.concat([public, starred, written, ironic], ignore_index=True)
 
 
 def reviews(data: Path) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from training.labels.examples import examples
 from training.labels.pool import pool
 from training.labels.teacher import Teacher, batches
 
-CHUNK = 5_000
+POSTS, CHUNK = 280_000, 5_000  # The first posts of the pool that are labelled, and how many of them a file has
 DICTIONARY_WORDS = 36_000  # The commonest words of English that the student knows, whatever the examples have
 FEWEST_USES = 5  # Any other word must come so often in the examples and the pool.
 
@@ -68,11 +68,11 @@ def main() -> None:
     if not (options.folder / "words.npz").exists():
         words = common_words(pd.concat([labelled["text"], posts["text"]]))
         np.savez(options.folder / "words.npz", allow_pickle=False, **descriptions(teacher, words))
-    for start in range(0, len(posts), CHUNK):
+    for start in range(0, POSTS, CHUNK):
         chunk = options.folder / f"labels-{start:07}.parquet"
         if not chunk.exists():
             with_logits(teacher, posts.iloc[start : start + CHUNK]).to_parquet(chunk)
-            print(f"Labelled {start + CHUNK:,} of {len(posts):,} posts", flush=True)
+            print(f"Labelled {start + CHUNK:,} of {POSTS:,} posts", flush=True)
 
 
 if __name__ == "__main__":

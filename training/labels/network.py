@@ -19,11 +19,12 @@ DIMENSIONS = 64  # The length of a word vector
 PLACE_DIMENSIONS = 16  # The length of the vector for a token's distance from the target
 DIRECTIONS = 96  # The principal components that are kept of each of the teacher's two descriptions of a word
 UNITS = 64  # The size of the hidden layer
-EPOCHS = 4  # Passes over the posts
-BATCH = 128  # The most posts in a batch
-RATE = 4e-3  # The initial learning rate, which falls linearly to zero
-OWN_RATE = 4e-3  # The same for the part of each word's vector that is its own
-DROPOUT = 0.15  # The share of the vectors' values that is left out
+EPOCHS = 7  # Passes over the posts
+BATCH = 256  # The most posts in a batch
+RATE = 3e-3  # The initial learning rate, which falls linearly to zero
+OWN_RATE = 6e-3  # The same for the part of each word's vector that is its own
+LONGEST_GRADIENT = 0.5  # Longer ones are clipped.
+DROPOUT = 0.1  # The share of the vectors' values that is left out
 FORGOTTEN = 0.03  # The share of words that are taken as unknown
 
 
@@ -101,6 +102,7 @@ def fit_network(
         is_forgotten = (torch.rand(tokens.shape) < FORGOTTEN) & (places[tokens] != lstm.REACH)
         logarithms = student(rows[tokens].masked_fill(is_forgotten, UNKNOWN), places[tokens]).log_softmax(1)
         (-(logarithms * targets[batch]).sum() / BATCH).backward()
+        nn.utils.clip_grad_norm_(dense, LONGEST_GRADIENT, foreach=True)
         for optimiser, schedule in zip(optimisers, schedules, strict=True):
             optimiser.step()
             optimiser.zero_grad()

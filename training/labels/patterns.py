@@ -15,7 +15,7 @@ CONTRASTS_A_ROUND = 2  # How often a round uses each contrast, which is the hard
 
 def sentences(count: int, seed: int) -> pd.DataFrame:
     """Return `count` different sentences, with the columns `label`, `topic` and `text`."""
-    patterns, random = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")), Random(seed)
+    patterns, random = _patterns(), Random(seed)
     rows: dict[str, tuple[str, str]] = {}
     while len(rows) < count:
         for label, pattern, needs_target in _round(patterns):
@@ -23,6 +23,16 @@ def sentences(count: int, seed: int) -> pd.DataFrame:
             text = _fill(pattern, patterns["parts"] | {"X": [topic or "<other>"]}, random)
             rows[text[0].upper() + text[1:] if random.random() < CAPITALISED else text] = label, topic
     return pd.DataFrame([(*row, text) for text, row in rows.items()], columns=["label", "topic", "text"]).head(count)
+
+
+def with_irony(complaints: pd.Series, seed: int) -> pd.Series:
+    """Return each complaint with thanks or praise after it, which makes it no less a complaint."""
+    parts, random = _patterns()["parts"], Random(seed)
+    return complaints.map(lambda text: f"{text.rstrip('.!? ')}. {_fill('<irony>{!|.|}', parts, random)}")
+
+
+def _patterns() -> dict[str, dict[str, list[str]]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
 def _round(patterns: dict[str, dict[str, list[str]]]) -> Iterator[tuple[str, str, bool]]:
