@@ -96,6 +96,7 @@ def run(options: settings.RunSettings) -> Iterable[str]:
 
     \b
     sentivar run --input tweets/ --target obama=obama,barack --target apple --output out
+    sentivar run --input reviews.csv --label-column stars --by version --output out
     sentivar run --config conf/paper-study.toml --input snap/ --until 2009-07-31
     """
     from sentivar_spark.workflows.run import run
@@ -128,17 +129,32 @@ def compare(options: settings.CompareSettings) -> Iterable[str]:
     return _findings(compare(options), options.output)
 
 
+@command(settings.ExplainSettings)
+def explain(options: settings.ExplainSettings) -> Iterable[str]:
+    """Find what sets a slice of a finished run apart from the time just before it, or from another target.
+
+    \b
+    sentivar explain --results out --target nimbo --since 2020-04-05 --until 2020-04-05 --output that-day
+    sentivar explain --results out --target nimbo --sentiment negative --against-target zephyrail --output rivals
+    """
+    from sentivar_spark.workflows.explain import explain
+
+    return _findings(explain(options), options.output)
+
+
 @command(settings.ExportSettings)
 def export(options: settings.ExportSettings) -> Iterable[str]:
-    """Write all the posts of a story or a reason to a CSV file.
+    """Write all the posts behind a number to a CSV file: a day, a tone, a segment, a story, a facet or a shift.
 
     \b
     sentivar export --results out --story 5d1c0b7e9a42 --output posts.csv
     sentivar export --results out --variation 3f9c2a71d04e --reason 1 --output posts.csv
+    sentivar export --results out --where version=4.2 --sentiment negative --output posts.csv
     """
     from sentivar_spark.api.results import open_run
 
-    posts = open_run(options.results).export(options.output, options.variation, options.reason, options.story)
+    chosen = {field.name: getattr(options, field.name) for field in msgspec.structs.fields(settings.SliceSettings)}
+    posts = open_run(options.results).export(options.output, **chosen)
     return [f"Wrote {plural(posts, 'post')} to {without_secrets(options.output)}"]
 
 

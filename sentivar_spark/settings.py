@@ -15,6 +15,7 @@ from sentivar_spark.errors import UsageError
 
 DISCOVERED = 15  # The number of facets that are looked for by default.
 MOST_FACETS = 200
+DETAILS = ("id", "author", "link")  # The columns that every table of posts has, so `--by` needn't carry them.
 
 Bucket = Literal["hour", "day", "week"]
 Spam = Literal["drop", "keep"]
@@ -27,9 +28,12 @@ def _about(description: str, metavar: str | None = None, **limits: Any) -> msgsp
 _Paths = Annotated[tuple[str, ...], _about("A file, folder or glob, local or a URI. Repeatable.", "PATH")]
 _Output = Annotated[str, _about("The folder for the report and the tables.", "DIR")]
 _Targets = Annotated[
-    tuple[str, ...], _about("What to track: apple, or obama=obama,barack. Repeatable.", "NAME[=KEYWORD,...]")
+    tuple[str, ...],
+    _about("What to track: apple, or obama=obama,barack. Without any, all posts. Repeatable.", "NAME[=KEYWORD,...]"),
 ]
 _Method = Annotated[Literal["default", "paper"], _about("'paper' follows Tan et al.'s own rules.")]
+_Keep = Annotated[int, _about("How many runs the output folder keeps, at least 2.", "N", ge=2)]
+_Results = Annotated[str, _about("The output folder of a finished run.", "DIR")]
 _Seed = Annotated[int, _about("The same seed gives the same result.", "N", ge=0)]
 
 
@@ -73,12 +77,22 @@ class InputSettings(msgspec.Struct, frozen=True, kw_only=True):
         """The user's columns that are read beside a post's usual fields, each with the option that names it."""
         return [(name, "--carry") for name in self.carry]
 
+    @property
+    def carried(self) -> tuple[str, ...]:
+        """The names of those columns, which the tables keep."""
+        return tuple(name for name, _ in self.own_columns)
+
+    @property
+    def column_of_targets(self) -> str | None:
+        """The column that names each post's target, if one does."""
+        return None
+
 
 class PublishSettings(InputSettings, frozen=True, kw_only=True):
     """The settings of every command that publishes to an output folder."""
 
     output: _Output
-    keep: Annotated[int, _about("How many runs the output folder keeps, at least 2.", "N", ge=2)] = 5
+    keep: _Keep = 5
     seed: _Seed = 0
 
 
@@ -87,6 +101,8 @@ class LabelSettings(PublishSettings, frozen=True, kw_only=True):
 
     input: _Paths
     target: _Targets = ()
+    target_column: Annotated[str | None, _about("Make a target of each value of this column.", "NAME")] = None
+    by: Annotated[tuple[str, ...], _about("A column to break the figures down by. Repeatable.", "NAME")] = ()
     exclude: Annotated[
         tuple[str, ...], _about("Leave out a target's posts that say this: 'apple=apple pie'.", "NAME=KEYWORD,...")
     ] = ()
@@ -105,10 +121,21 @@ class LabelSettings(PublishSettings, frozen=True, kw_only=True):
         super().__post_init__()
         if self.since and self.until and self.since > self.until:
             raise UsageError(f"--since {self.since} is after --until {self.until}. Swap them.")
+        if self.target_column and self.exclude:
+            raise UsageError("--exclude is for targets that keywords find, and can't go with --target-column.")
+
+    @property
+    def own_columns(self) -> list[tuple[str, str]]:
+        carried = {name.lower() for name in (*self.carry, *DETAILS)}
+        more = {name.lower(): (name, "--by") for name in reversed(self.by) if name.lower() not in carried}
+        return [*super().own_columns, *reversed(more.values())]
+
+    @property
+    def column_of_targets(self) -> str | None:
+        return self.target_column
 
 
 class RunSettings(LabelSettings, frozen=True, kw_only=True):
-    target: _Targets
     method: _Method = "default"
 
     @property
@@ -165,7 +192,11 @@ class TrainSettings(InputSettings, frozen=True, kw_only=True):
 
     @property
     def own_columns(self) -> list[tuple[str, str]]:
-        return [(self.target_column, "--target-column")] if self.target_column else []
+        return []
+
+    @property
+    def column_of_targets(self) -> str | None:
+        return self.target_column
 
 
 class SplitSettings(InputSettings, frozen=True, kw_only=True):
@@ -174,12 +205,34 @@ class SplitSettings(InputSettings, frozen=True, kw_only=True):
     part_size: Annotated[int, _about("The megabytes of text in a part.", "MB", ge=1)] = 128
 
 
-class ExportSettings(msgspec.Struct, frozen=True, kw_only=True):
-    results: Annotated[str, _about("The output folder of a run or a comparison.", "DIR")]
+class SliceSettings(msgspec.Struct, frozen=True, kw_only=True):
+    """The settings that choose some of a finished run's posts. A post must fit all that are given."""
+
+    target: Annotated[str | None, _about("Only this target's posts.", "NAME")] = None
+    since: Annotated[str | None, _about("The first day, or a time such as 2023-05-15T19:00.", "DATE")] = None
+    until: Annotated[str | None, _about("The last day, or the time before which posts must be.", "DATE")] = None
+    sentiment: Annotated[Literal["negative", "neutral", "positive"] | None, _about("Only posts of this tone.")] = None
+    where: Annotated[tuple[str, ...], _about("Only a segment, such as version=4.2. Repeatable.", "COLUMN=VALUE")] = ()
+    story: Annotated[str | None, _about("Only a story's posts.", "ID")] = None
+    facet: Annotated[str | None, _about("Only the posts that speak of a facet.", "NAME")] = None
+    variation: Annotated[str | None, _about("Only a shift's posts: its first reason's, if it has one.", "ID")] = None
+    reason: Annotated[int | None, _about("The place of a shift's or a comparison's reason.", "N")] = None
+    window: Annotated[
+        Literal["during", "before"] | None, _about("All the posts on one side of the shift, in place of a reason's.")
+    ] = None
+
+
+class ExportSettings(SliceSettings, frozen=True, kw_only=True):
+    results: _Results
     output: Annotated[str, _about("The CSV file to write.", "FILE")]
-    variation: Annotated[str | None, _about("The shift's id. A comparison has none.", "ID")] = None
-    reason: Annotated[int, _about("The reason's place in its list.", "N", ge=1)] = 1
-    story: Annotated[str | None, _about("A story's id, in place of a shift and a reason.", "ID")] = None
+
+
+class ExplainSettings(SliceSettings, frozen=True, kw_only=True):
+    results: _Results
+    output: _Output
+    against_target: Annotated[str | None, _about("Compare with the same slice of this target.", "NAME")] = None
+    keep: _Keep = 5
+    seed: _Seed = 0
 
 
 class DemoSettings(msgspec.Struct, frozen=True, kw_only=True):

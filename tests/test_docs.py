@@ -15,6 +15,7 @@ from click.testing import CliRunner
 from sentivar_spark import label_texts
 from sentivar_spark.cli import main
 from sentivar_spark.ingest.sources import Source
+from tests.reviews import app_reviews, rival_reviews
 from tests.talk import usual_day
 
 ROOT = Path(__file__).parents[1]
@@ -34,6 +35,8 @@ def folder(spark, tmp_path_factory):
     (folder / "tweets").mkdir()
     for name in ("tweets/2020-01.csv.gz", "tweets.csv", "reviews.csv", "labelled.csv", "new.csv", "old.csv"):
         posts.to_csv(folder / name, index=False)
+    app_reviews().to_csv(folder / "app-reviews.csv", index=False)
+    rival_reviews().to_csv(folder / "rival-reviews.csv", index=False)
     shutil.copytree(ROOT / "conf", folder / "conf")
     (folder / "study.toml").write_text(examples(ROOT / "docs" / "settings.md", "toml")[0])
     with pytest.MonkeyPatch.context() as patch:

@@ -32,6 +32,15 @@ def test_the_posts_of_a_stored_reason_are_exported(name, tmp_path):
     assert result.export(tmp_path / "posts.csv", reason.get("variation")) == reason["posts"]
 
 
+@pytest.mark.parametrize("name", ["0.1.0", "0.2.0/run"])
+def test_a_stored_run_is_sliced_and_explained(name, tmp_path):
+    result = open_run(RELEASED / name)
+    variation = result.findings.variations[0]
+    assert len(result.posts_of(variation.variation, window="before")) == variation.posts_before
+    explained = commands.explain(results=RELEASED / name, variation=variation.variation, output=tmp_path)
+    assert explained.findings.reasons[0].words[0] == variation.reasons[0].words[0]
+
+
 def test_a_new_run_replaces_the_spreadsheets_of_an_old_one_and_knows_its_shifts(spark, tmp_path):
     out = shutil.copytree(RELEASED / "0.2.0" / "run", tmp_path / "out")
     posts = pd.concat(usual_day(number, event="battery" if number == 6 else None) for number in range(1, 8))

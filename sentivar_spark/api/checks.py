@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import TimestampNTZType
+from pyspark.sql.types import IntegralType, TimestampNTZType
 
 from sentivar_spark.errors import SentivarError, UsageError
 from sentivar_spark.schema.posts import NO_AUTHOR
@@ -102,3 +102,9 @@ def _check_buckets(buckets: Iterable[tuple[datetime, datetime]], clock: Clock, t
             f"The buckets of the {table} are not {clock.bucket}s in {clock.timezone}. "
             "Give every stage the same bucket and timezone."
         )
+
+
+def stars(posts: DataFrame) -> Column:
+    """Return the posts' `stars` if that is a column of whole numbers, and otherwise nulls."""
+    has_stars = "stars" in posts.columns and isinstance(posts.schema["stars"].dataType, IntegralType)
+    return (F.col("stars") if has_stars else F.lit(None)).cast("long").alias("stars")

@@ -1,22 +1,23 @@
 """The commands as functions. Each option is a keyword, and `config` names a TOML file, which the keywords override."""
 
 import json
-import os
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from sentivar_spark import settings
+from sentivar_spark.api.options import plain_options
 from sentivar_spark.api.results import Result
 from sentivar_spark.schema.records import to_json
 from sentivar_spark.schema.summary import Summary
 from sentivar_spark.sentiment.training import Trained
 from sentivar_spark.store.runs import Output
 from sentivar_spark.workflows.compare import compare as compare_workflow
+from sentivar_spark.workflows.explain import explain as explain_workflow
 from sentivar_spark.workflows.facets import facets as facets_workflow
 from sentivar_spark.workflows.run import run as run_workflow
 from sentivar_spark.workflows.train import train as train_workflow
 
-Publishing = TypeVar("Publishing", bound=settings.PublishSettings)
+Publishing = TypeVar("Publishing", bound=settings.PublishSettings | settings.ExplainSettings)
 
 
 def run(**options: object) -> Result:
@@ -34,21 +35,20 @@ def compare(**options: object) -> Result:
     return _result(compare_workflow, _load(settings.CompareSettings, options))
 
 
+def explain(**options: object) -> Result:
+    """Run `sentivar explain`, and return the finished comparison."""
+    return _result(explain_workflow, _load(settings.ExplainSettings, options))
+
+
 def train(**options: object) -> Trained:
     """Run `sentivar train`, and return the model's scores."""
     return train_workflow(_load(settings.TrainSettings, options))
 
 
 def _load(kind: type[settings.Settings], options: Mapping[str, object]) -> settings.Settings:
-    flags = {name: _paths_as_strings(value) for name, value in options.items()}
+    flags = plain_options(options)
     config = flags.pop("config", None)
     return settings.load(kind, str(config) if config else None, flags)
-
-
-def _paths_as_strings(value: object) -> object:
-    if isinstance(value, list | tuple):
-        return list(map(_paths_as_strings, value))
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _result(workflow: Callable[[Publishing], Summary], options: Publishing) -> Result:

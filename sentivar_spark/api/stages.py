@@ -15,7 +15,7 @@ from pyspark.sql import functions as F
 
 from sentivar_spark.api import checks
 from sentivar_spark.errors import RunError
-from sentivar_spark.facets.analysis import FacetAnalysis, FacetOptions
+from sentivar_spark.facets.analysis import GROUP, FacetAnalysis, FacetOptions
 from sentivar_spark.facets.seeds import parse_seeds
 from sentivar_spark.schema import tables
 from sentivar_spark.schema.posts import Details
@@ -30,9 +30,10 @@ from sentivar_spark.spark.series import sentiment_shares, tally
 from sentivar_spark.spark.sources import FramePosts
 from sentivar_spark.stories.calendar import calendars_of
 from sentivar_spark.text.targets import Target, parse_targets
+from sentivar_spark.tracking.ratings import with_stars
 from sentivar_spark.tracking.variations import variations_in
 from sentivar_spark.workflows.choices import Labelling, choose_method, given_labeller
-from sentivar_spark.workflows.explain import Explanation
+from sentivar_spark.workflows.explanation import Explanation
 from sentivar_spark.workflows.sift import Tallies
 
 # `label_posts` notes how it labelled in the metadata of the `sentiment` column, so that facets are labelled alike.
@@ -94,7 +95,12 @@ def drop_floods(posts: DataFrame, bucket: str = "day", timezone: str = "UTC") ->
     """Return labelled posts without those of any account in a bucket that it flooded. It reads the posts at once."""
     clock = checks.clock(bucket, timezone)
     author, time = checks.optional(posts, "author"), checks.times(posts, clock)
-    constants = F.lit(None).cast("string").alias("dropped"), F.lit(1).alias("records"), F.lit(0).alias("key")
+    constants = (
+        F.lit(None).cast("string").alias("dropped"),
+        F.lit(1).alias("records"),
+        F.lit(0).alias("key"),
+        checks.stars(posts),
+    )
     kept = posts.select("target", "sentiment", time.alias("time"), author.alias("author"), *constants)
     floods = Tallies(frames.collect(tally(kept, clock), tables.TALLIES)).find_floods()
     return posts.where(~is_flood(author, time, floods, clock))
@@ -103,7 +109,9 @@ def drop_floods(posts: DataFrame, bucket: str = "day", timezone: str = "UTC") ->
 def sentiment_series(posts: DataFrame, bucket: str = "day", timezone: str = "UTC") -> DataFrame:
     """Return the `series` table of posts that have a `target`, a `time` and a `sentiment`."""
     clock = checks.clock(bucket, timezone)
-    return sentiment_shares(posts.select("target", checks.times(posts, clock).alias("time"), "sentiment"), clock)
+    return sentiment_shares(
+        posts.select("target", checks.times(posts, clock).alias("time"), "sentiment", checks.stars(posts)), clock
+    )
 
 
 def find_variations(
@@ -111,9 +119,12 @@ def find_variations(
 ) -> DataFrame:
     """Return the `variations` table of a `series` table. It has only the `sure` ones, unless `doubtful` is set."""
     clock, detector = checks.clock(bucket, timezone), choose_method(method).detector
-    shares = frames.collect(series, tables.SERIES).drop_null()
+    rated = series if "rated" in series.columns else series.withColumns({"stars": F.lit(None), "rated": F.lit(0)})
+    shares = _collect_series(rated)
     checks.check_series(shares, clock)
-    variations = [found for found in variations_in(shares, clock, detector) if found.sure or doubtful]
+    variations = [
+        found for found in with_stars(variations_in(shares, clock, detector), shares) if found.sure or doubtful
+    ]
     return frames.distribute(series.sparkSession, to_table(variations, _VARIATIONS))
 
 
@@ -134,7 +145,10 @@ def find_reasons(
     seed: int = 0,
 ) -> DataFrame:
     """Return the `reasons` table of labelled posts and some of their variations. It finds the stories on the way."""
-    clock, wanted = checks.clock(bucket, timezone), from_table(frames.collect(variations, _VARIATIONS), Variation)
+    clock, wanted = (
+        checks.clock(bucket, timezone),
+        from_table(frames.collect(variations, tables.without(_VARIATIONS, "stars_before", "stars_during")), Variation),
+    )
     checks.check_variations(wanted, clock)
     with _explanation(posts, wanted, clock, method, seed) as explanation:
         explanation.find_stories()
@@ -152,12 +166,17 @@ def find_facets(
     """
     parsed, noted = parse_targets(targets), posts.schema["sentiment"].metadata.get(_LABELLING)
     labeller = msgspec.json.decode(noted, type=Labelling).labeller(parsed) if noted else given_labeller(parsed)
-    sizes = dict(sorted(map(tuple, posts.groupBy("target").count().collect())))
+    keyed = _keyed(posts, parsed, Clock())
+    plain = keyed.withColumns(
+        {"time": F.lit(None).cast("timestamp"), "dropped": F.lit(None).cast("string"), "records": F.lit(1)}
+    )
+    tallies = Tallies(frames.collect(tally(plain, Clock()), tables.TALLIES))
+    totals = {total.target: total for total in tallies.totals(tuple(Target(name, ()) for name in tallies.targets))}
     seeds = parse_seeds(checks.strings("facets", facets), labeller.language)
-    analysis = FacetAnalysis(sizes, labeller, FacetOptions(seeds, discover, seed))
-    outcome = fits.analyse(FramePosts(_keyed(posts, parsed, Clock()), buckets=[]), analysis)
-    _check_fits([FailedFit(target=target, error=error) for target, error in sorted(outcome.errors.items())])
-    return _table(posts, [outcome.findings[target] for target in sizes], "facets", tables.FACET_TABLES["facets"])
+    analysis = FacetAnalysis(totals, labeller, FacetOptions(seeds, discover, seed))
+    outcome = fits.analyse(FramePosts(keyed, buckets=[]), analysis)
+    _check_fits([FailedFit(target=", ".join(totals), error=error) for error in outcome.errors.values()])
+    return _table(posts, outcome.findings.get(GROUP, []), "facets", tables.FACET_TABLES["facets"])
 
 
 @contextmanager
@@ -166,7 +185,7 @@ def _explanation(
 ) -> Iterator[Explanation]:
     """Yield an explanation whose search has run. As in the command, every variation of the posts adds its subjects."""
     chosen = choose_method(method)
-    series = frames.collect(sentiment_series(posts, *clock), tables.SERIES).drop_null()
+    series = _collect_series(sentiment_series(posts, *clock))
     checks.check_series(series, clock)
     calendars = calendars_of(series, clock)
     checks.check_posts(given, calendars)
@@ -192,8 +211,16 @@ def _keyed(posts: DataFrame, targets: tuple[Target, ...], clock: Clock) -> DataF
     )
     details = [checks.optional(posts, name).alias(name) for name in Details._fields]
     seconds = F.unix_seconds(checks.times(posts, clock))
-    plain = posts.select("target", "sentiment", "text", *details, tokens.alias("tokens"), seconds.alias("seconds"))
+    plain = posts.select(
+        "target", "sentiment", "text", *details, checks.stars(posts), tokens.alias("tokens"), seconds.alias("seconds")
+    )
     return with_keys(plain).drop("copy")
+
+
+def _collect_series(series: DataFrame) -> pa.Table:
+    return frames.collect(
+        series.dropna(subset=["target", "bucket", "end", "sentiment", "posts", "share"]), tables.SERIES
+    )
 
 
 def _check_fits(failed: list[FailedFit]) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
-from sentivar_kernels.corpus import take
+from sentivar_kernels.corpus import Corpus, take
 from sentivar_spark.facets.passages import Passages
 from sentivar_spark.facets.scorer import FacetScorer
 from sentivar_spark.models.tsm import TSM
@@ -28,8 +28,8 @@ DOUBTFUL = 0.2  # The factor on the merit of a sentence whose label a negation m
 
 def best_sentences(
     posts: pd.DataFrame, sentences: Passages, model: TSM, scorer: FacetScorer, labeller: Labeller, count: int
-) -> Iterator[list[Example]]:
-    """Yield each facet's examples, `count` of each sentiment.
+) -> Iterator[dict[str, list[Example]]]:
+    """Yield each facet's examples, `count` for each target and sentiment.
 
     TSM and the labeller must agree on a sentence's sentiment. TSM knows only English sentiment words, so in another
     language it is the post's label that must agree.
@@ -43,20 +43,23 @@ def best_sentences(
     if not labeller.language.is_english:
         polarity = posts["sentiment"].map(SENTIMENTS.index).to_numpy()[sentences.posts]
 
-    shortlists = []
+    shortlists, (targets, names) = [], pd.factorize(posts["target"].to_numpy(object)[sentences.posts])
     for facet, members in enumerate(belongs.T):
         merit = nearness[:, facet] * np.minimum(np.diff(has.indptr), 4)  # The score favours the shortest.
-        for place in range(len(SENTIMENTS)):
-            rows = np.flatnonzero(members & (polarity == place))
-            rows = rows[np.argsort(-merit[rows], kind="stable")[: SHORTLIST * count]]
-            shortlists.append(pd.DataFrame({"facet": facet, "row": rows, "merit": merit[rows]}))
+        rows = np.flatnonzero(members)[np.argsort(-merit[members], kind="stable")]
+        rows = rows[pd.Series(rows).groupby([targets[rows], polarity[rows]]).cumcount() < SHORTLIST * count]
+        shortlists.append(
+            pd.DataFrame({"facet": facet, "row": rows, "merit": merit[rows], "target": names[targets[rows]]})
+        )
     listed = pd.concat(shortlists, ignore_index=True)
     rows = listed["row"].to_numpy()
     texts, own = sentences.texts.take(rows), posts.iloc[sentences.posts[rows]]
     marked = for_each_target(
         Target.marked_in, sentences.tokens.take(rows), pa.array(listed["facet"]), facets.__getitem__
     )
-    labels = labeller.label_parts(texts, marked, posts["target"].iloc[0], own["sentiment"].to_numpy(object))
+    labels = labeller.label_parts(
+        texts, marked, pa.array(listed["target"], pa.string()), own["sentiment"].to_numpy(object)
+    )
     listed = listed.assign(sentiment=labels, text=texts.to_pylist(), post=own["text"].to_numpy())
     listed["merit"] *= listed["text"].map(readability).astype(float) * labeller.classifier.certainty(marked) ** 3
     # The labeller stumbles on "never gave me any problems", where the negation is too far off to be marked.
@@ -66,17 +69,23 @@ def best_sentences(
     listed = listed[labels == np.array(SENTIMENTS)[polarity[rows]]].sort_values("merit", ascending=False, kind="stable")
 
     for facet in range(belongs.shape[1]):
-        examples: list[Example] = []
-        for sentiment in SENTIMENTS:
-            shown: list[set[int]] = []
-            for row in listed[(listed["facet"] == facet) & (listed["sentiment"] == sentiment)].itertuples():
-                words = set(take(corpus, np.array([row.row])).words.tolist())
-                if all(len(words & other) < ALIKE * len(words | other) for other in shown):
-                    shown.append(words)
-                    examples.append(Example(sentiment=sentiment, text=row.text, post=row.post))
-                if len(shown) == count:
-                    break
-        yield examples
+        by_target = listed[listed["facet"] == facet].groupby("target")
+        yield {target: _unlike(own, corpus, count) for target, own in by_target}
+
+
+def _unlike(listed: pd.DataFrame, corpus: Corpus, count: int) -> list[Example]:
+    """Return the first `count` listed sentences of each sentiment that are unlike one another."""
+    examples = []
+    for sentiment in SENTIMENTS:
+        shown: list[set[int]] = []
+        for row in listed[listed["sentiment"] == sentiment].itertuples():
+            words = set(take(corpus, np.array([row.row])).words.tolist())
+            if all(len(words & other) < ALIKE * len(words | other) for other in shown):
+                shown.append(words)
+                examples.append(Example(sentiment=sentiment, text=row.text, post=row.post))
+            if len(shown) == count:
+                break
+    return examples
 
 
 def _nearness(has: sparse.csr_array, models: np.ndarray, background: np.ndarray) -> np.ndarray:

@@ -5,30 +5,29 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from sentivar_kernels.corpus import take
 from sentivar_spark.facets.examples import best_sentences
+from sentivar_spark.facets.hints import interest, is_telling
 from sentivar_spark.facets.passages import Passages
 from sentivar_spark.facets.scorer import FacetScorer
 from sentivar_spark.facets.seeds import PHRASE, Seed
 from sentivar_spark.facets.terms import find_terms
+from sentivar_spark.facets.things import find_things
 from sentivar_spark.models.hmm import HMM
-from sentivar_spark.models.tsm import TSM
+from sentivar_spark.models.tsm import TSM, Hints
 from sentivar_spark.schema.facets import Example
+from sentivar_spark.schema.records import SENTIMENTS
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.text.content import copy_keys, shared_stems
-from sentivar_spark.text.english import usual_frequencies
-from sentivar_spark.text.language_filters import is_any_language, is_in_language
-from sentivar_spark.text.strings import matches
-from sentivar_spark.text.vocabulary import Encoded, WordList, incidence, size
+from sentivar_spark.text.language_filters import is_any_language, is_in_main_language
+from sentivar_spark.text.vocabulary import WordList, incidence, size
 
 WORDS, NAME_WORDS = 10, 3  # The words that a facet lists, and those of them that make its name.
 FEWEST_FACETS = 8  # So many are fitted however few are shown, or the shown ones would absorb the talk of other things.
 STEPS, DECAY = 30, 0.8  # TSM's steps of EM, and the factor on its priors after each.
 HMM_STEPS, HMM_PASSAGES = 6, 10_000  # The steps of Baum-Welch, and the most sentences that it is run on.
 KEY_SHARE, FEWEST_USES = 0.6, 5  # A key word comes with an anchor this often beyond chance, and has this many uses.
-_DETERMINERS = ["the", "a", "an", "my", "our", "your", "his", "their", "its"]
 
 
 class FittedFacet(NamedTuple):
@@ -37,7 +36,7 @@ class FittedFacet(NamedTuple):
     name: str
     seeded: bool
     words: list[str]
-    examples: list[Example]
+    examples: dict[str, list[Example]]  # Each target's
     positive_coverage: float  # S(j, P)
     negative_coverage: float  # S(j, N)
 
@@ -48,28 +47,35 @@ class FacetFit(NamedTuple):
     facets: list[FittedFacet]
     scorer: FacetScorer | None
 
-    def quoted(self) -> set[str]:
-        """Return the posts that the examples are from."""
-        return {example.post for facet in self.facets for example in facet.examples}
+    def quoted(self, target: str) -> set[str]:
+        """Return the posts that a target's examples are from."""
+        return {example.post for facet in self.facets for example in facet.examples.get(target, [])}
 
 
 def fit_facets(
     posts: pd.DataFrame, labeller: Labeller, seeds: tuple[Seed, ...], discover: int, seed: int, examples: int
 ) -> FacetFit:
-    """Fit facets to posts of one `target` that have `text`, `tokens` and `sentiment`. Copies of a text count once."""
+    """Fit facets to posts that have `target`, `text`, `tokens` and `sentiment`. Copies of a text count once."""
     posts = posts.assign(copy=copy_keys(pa.array(posts["tokens"], pa.large_string())))
-    posts = _in_main_language(posts.sort_values(["copy", "text", "sentiment"]).drop_duplicates("copy"), labeller)
+    posts = posts.sort_values(["copy", "target", "text", "sentiment"]).drop_duplicates(["copy", "target"])
+    posts = posts[in_main_language(posts, labeller)]
     passages = Passages.of(posts, labeller, seeds)
-    encoded, of_words = find_terms(passages.tokens, seeds, labeller.language)
+    signs = posts["sentiment"].map(SENTIMENTS.index).to_numpy()[passages.posts] - 1
+    things = find_things(passages.tokens, signs) if labeller.language.is_english else []
+    encoded, of_words = find_terms(passages.tokens, seeds, labeller.language, things)
     seeded = [term for given in seeds for term in given.terms]
     (terms, spellings), corpus = shared_stems(encoded, of_words, always=seeded)
     places = {term: place for place, term in enumerate(terms)}
     given = [np.array([places[term] for term in one.terms]) for one in seeds]
     if not len(corpus.words):
-        return FacetFit([FittedFacet(one.name, True, [], [], 0.0, 0.0) for one in seeds], None)
+        return FacetFit([FittedFacet(one.name, True, [], {}, 0.0, 0.0) for one in seeds], None)
 
-    interest = _interest(encoded, WordList(terms).places(of_words.fill_null("")), spellings)
-    model = TSM(max(discover, FEWEST_FACETS), STEPS, seed, decay=DECAY).fit_encoded(corpus, spellings, given, interest)
+    hints = Hints(
+        interest(encoded, WordList(terms).places(of_words.fill_null("")), spellings),
+        is_thing=np.isin(terms, things),
+        is_telling=is_telling(incidence(corpus, len(terms)), signs),
+    )
+    model = TSM(max(discover, FEWEST_FACETS), STEPS, seed, decay=DECAY).fit_encoded(corpus, spellings, given, hints)
     if not model.anchors:
         return FacetFit([], None)
     hmm = HMM.untrained(model.facet_words, model.sentiment_words, model.background_words)
@@ -77,7 +83,7 @@ def fit_facets(
     for _ in range(HMM_STEPS):
         hmm = hmm.step(training)[0]
     weights = _word_weights(model)
-    scorer = FacetScorer(terms, seeds, _keys(model, weights), hmm)
+    scorer = FacetScorer(terms, seeds, things, _keys(model, weights), hmm)
 
     facets = []
     for number, best in enumerate(best_sentences(posts, passages, model, scorer, labeller, examples)):
@@ -87,26 +93,15 @@ def fit_facets(
     return FacetFit(facets[: len(seeds) + discover], scorer)
 
 
-def _in_main_language(posts: pd.DataFrame, labeller: Labeller) -> pd.DataFrame:
-    """Leave out the foreign posts if no filter has and they are the fewer, or each language would become a facet."""
-    if labeller.language_filter is not is_any_language:
-        return posts
-    texts, tokens = (pa.array(posts[name], pa.large_string()) for name in ("text", "tokens"))
-    is_own = is_in_language(texts, tokens, labeller.language)
-    return posts[is_own] if is_own.mean() > 0.5 else posts
+def in_main_language(posts: pd.DataFrame, labeller: Labeller) -> np.ndarray:
+    """Mark the posts that facets are found in. Foreign ones that no filter dropped are left out, if they are the fewer.
 
-
-def _interest(posts: Encoded, terms: np.ndarray, spellings: list[str]) -> np.ndarray:
-    """Score how well each term would name a facet. `terms` has the number of each word's term, or -1.
-
-    A good name is more common here than in English at large, often follows "the" or "my", and is not an account's.
+    Otherwise each language would become a facet.
     """
-    numbers, count = terms[posts.corpus.words] + 1, len(spellings) + 1
-    is_noun = np.roll(WordList(_DETERMINERS).has(posts.vocabulary)[posts.corpus.words], 1)
-    uses, as_noun = np.bincount(numbers, minlength=count)[1:], np.bincount(numbers, is_noun, count)[1:]
-    words = pa.array(spellings, pa.string())
-    lift = uses / uses.sum() / usual_frequencies(pc.utf8_ltrim(words, "#"))
-    return np.log(np.clip(lift, 1, 100)) * (0.3 + as_noun / (uses + 1)).clip(max=0.7) * ~matches(words, "^@")
+    if labeller.language_filter is not is_any_language:
+        return np.ones(len(posts), bool)
+    texts, tokens = (pa.array(posts[name], pa.large_string()) for name in ("text", "tokens"))
+    return is_in_main_language(texts, tokens, labeller.language)
 
 
 def _word_weights(model: TSM) -> np.ndarray:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from sentivar_spark.facets.seeds import Seed, is_seeded
 from sentivar_spark.sentiment.labeller import Labeller
 from sentivar_spark.text.sentences import split_sentences
-from sentivar_spark.text.targets import without_marks
+from sentivar_spark.text.targets import without_names
 from sentivar_spark.text.tokens import tokenise
 
 
@@ -22,8 +22,10 @@ class Passages(NamedTuple):
 
     @classmethod
     def of(cls, posts: pd.DataFrame, labeller: Labeller, seeds: tuple[Seed, ...]) -> "Passages":
-        """Split posts of one `target`. Its keywords are hidden from the tokens, except those that seed a facet."""
+        """Split posts. Every target's names are hidden from the tokens, except those that seed a facet."""
         sentences, parents = split_sentences(pa.array(posts["text"], pa.large_string()))
-        target = labeller.target(posts["target"].iloc[0])
-        hidden = tuple(keyword for keyword in target.keywords if not is_seeded(keyword.text, seeds, labeller.language))
-        return cls(sentences, without_marks(target._replace(keywords=hidden).marked_in(tokenise(sentences))), parents)
+        keywords = (keyword for target in labeller.targets for keyword in target.keywords)
+        hidden = tuple(
+            keyword for keyword in keywords if not (seeds and is_seeded(keyword.text, seeds, labeller.language))
+        )
+        return cls(sentences, without_names(tokenise(sentences), hidden), parents)

@@ -28,12 +28,13 @@ class FacetScorer(NamedTuple):
 
     terms: list[str]
     seeds: tuple[Seed, ...]
+    things: list[str]  # The stems of sentiment words that name things here.
     keys: np.ndarray  # The weight of each term for each facet, which is infinite for an anchor.
     hmm: HMM
 
     def read(self, tokens: pa.Array, language: Language) -> tuple[Corpus, list[Target]]:
         """Return passages encoded as terms, and each facet as a target whose keywords are its anchors' spellings."""
-        (vocabulary, corpus), terms = find_terms(tokens, self.seeds, language)
+        (vocabulary, corpus), terms = find_terms(tokens, self.seeds, language, self.things)
         numbers = WordList(self.terms).places(terms.fill_null(""))
         known = np.flatnonzero(numbers >= 0)
         spellings = pc.utf8_trim_whitespace(pc.replace_substring(vocabulary.take(known), PHRASE, " "))
@@ -106,6 +107,9 @@ def _opinions(
 
     marked = for_each_target(Target.marked_in, joined(passages.tokens, ""), pa.array(facet[is_new]), facets.__getitem__)
     sentiments[is_new] = labeller.label_parts(
-        joined(passages.texts, "\n"), marked, posts["target"].iloc[0], sentiments[is_new]
+        joined(passages.texts, "\n"),
+        marked,
+        pa.array(posts["target"].to_numpy(object)[post[is_new]], pa.string()),
+        sentiments[is_new],
     )
     return pd.DataFrame({"post": post, "facet": facet, "sentiment": sentiments})

@@ -1,5 +1,6 @@
 """The terms that TSM is fitted on: stems without very general words, with slang translated and negation marked."""
 
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -19,8 +20,13 @@ from sentivar_spark.text.vocabulary import Encoded, WordList
 _PHRASAL_VERB = r" (\pL+)(?: it| them)? up\b"  # "Set up" and "set it up" give the same term as "setup", not as "set".
 
 
-def find_terms(tokens: pa.Array, seeds: tuple[Seed, ...], language: Language) -> tuple[Encoded, pa.Array]:
-    """Return the encoded posts, and the term for each word of their vocabulary, or null if the word has none."""
+def find_terms(
+    tokens: pa.Array, seeds: tuple[Seed, ...], language: Language, things: Sequence[str] = ()
+) -> tuple[Encoded, pa.Array]:
+    """Return the encoded posts, and the term for each word of their vocabulary, or null if the word has none.
+
+    `things` are the stems that the lexicon has, but that carry no sentiment in these posts.
+    """
     if not language.is_english:  # The lists of slang, general words, sentiment words and negations are English.
         posts = split(mark_phrases(tokens, seeds))
         return posts, pc.coalesce(
@@ -30,7 +36,7 @@ def find_terms(tokens: pa.Array, seeds: tuple[Seed, ...], language: Language) ->
     verbs = pc.replace_substring_regex(posts.vocabulary, r"^(\pL+)=up$", r"\1")
     terms = weighty_stems(verbs)
     terms = pc.if_else(pc.equal(verbs, posts.vocabulary), terms, pc.binary_join_element_wise(terms, "up", ""))
-    feels = is_sentiment_word(posts.vocabulary) & _is_there(terms)
+    feels = is_sentiment_word(posts.vocabulary) & _is_there(terms) & ~WordList(things).has(terms.fill_null(""))
     if seeds:
         seeded = seed_terms(posts.vocabulary, seeds, language)
         terms, feels = pc.coalesce(seeded, terms), feels & ~_is_there(seeded)

@@ -16,7 +16,7 @@ from sentivar_spark.ingest.formats import Format, JsonArray, JsonLines, Unusable
 from sentivar_spark.ingest.sources import PROSE, SNAP, Fields, Source
 from sentivar_spark.ingest.streams import open_stream
 from sentivar_spark.ingest.times import parse_time
-from sentivar_spark.sentiment.given import plain_label
+from sentivar_spark.sentiment.given import plain_label, star_ratings
 from sentivar_spark.store.storage import Location
 
 UNUSABLE_SHARE = 0.2
@@ -54,7 +54,7 @@ class Layout:
         chosen = {} if is_declared else {"text": source.text, "time": source.time + source.time_of_day}
         parts = [
             f"{role} from {' / '.join(map(repr, names))}"
-            for role, names in (chosen | {"labels": source.label}).items()
+            for role, names in (chosen | {"labels": source.label, "targets": source.target}).items()
             if names
         ]
         return ", ".join([source.name, *parts])
@@ -105,6 +105,14 @@ class Layout:
         if self.labels and sentiment is None:
             return Unusable("bad_label", fields.label)
         return time, sentiment
+
+    def stars(self, fields: Fields) -> int | None:
+        """Return a post's rating, if the file's labels are stars."""
+        return self._ratings.get(plain_label(fields.label)) if self._ratings else None
+
+    @cached_property
+    def _ratings(self) -> dict[str, int]:
+        return star_ratings(self.labels)
 
     @cached_property
     def _zone(self) -> ZoneInfo:

@@ -18,7 +18,7 @@ from sentivar_spark.ingest.streams import blamed_on
 from sentivar_spark.schema.posts import NO_AUTHOR, PostColumns
 from sentivar_spark.text.mentions import find_mentions
 from sentivar_spark.text.normalise import normalise
-from sentivar_spark.text.targets import Target
+from sentivar_spark.text.targets import Target, check_target_count
 
 BATCH = 10_000
 _NOTICES = (b'{"delete"', b'{"limit"', b'{"errors"')  # What streams send between posts.
@@ -50,7 +50,7 @@ def _parse_hits(
     split: Split, targets: tuple[Target, ...], tallies: Counter[str]
 ) -> Iterator[tuple[int, list[tuple[int, Any]]]]:
     layout = split.layout
-    keywords = tuple(keyword for target in targets for keyword in target.keywords)
+    keywords = () if layout.source.target else tuple(keyword for target in targets for keyword in target.keywords)
     markers = (*_NOTICES, *(text.encode() for text in layout.source.placeholders))
     prefilter = _prefilter(keywords, markers, layout.json_keys)
     for block in layout.blocks(split.start, split.end):
@@ -69,16 +69,14 @@ def _rows(
     layout: Layout, parsed: list[tuple[int, Any]], targets: tuple[Target, ...], tallies: Counter[str], health: Health
 ) -> Iterator[tuple[Any, ...]]:
     health.seen += len(parsed)
-    plain = normalise(
-        pa.array([post.text if isinstance(post, Fields) else "" for _, post in parsed], pa.large_string())
-    )
-    has_keywords = any(target.keywords for target in targets)
-    mentions = find_mentions(plain, targets)
+    posts = [post if isinstance(post, Fields) else None for _, post in parsed]
+    is_selective = bool(layout.source.target) or any(target.keywords for target in targets)
+    mentions = (_named_targets if layout.source.target else _mentioned_targets)(posts, targets)
 
     for index, (position, post) in enumerate(parsed):
         if isinstance(post, Fields) and index not in mentions:
             is_post = post.time or post.text or not layout.source.time
-            tallies["no_target" if post.text.strip() and has_keywords else "empty" if is_post else "not_a_post"] += 1
+            tallies["no_target" if post.text.strip() and is_selective else "empty" if is_post else "not_a_post"] += 1
         elif isinstance(meaning := post if isinstance(post, Unusable) else layout.interpret(post), Unusable):
             health.note(position, meaning)
             yield _dropped(layout, position, meaning.reason, post.text if isinstance(post, Fields) else post.excerpt, 1)
@@ -86,14 +84,34 @@ def _rows(
             seconds, sentiment = meaning
             author = "" if post.details.author in NO_AUTHOR else post.details.author
             details = post.details._replace(author=author, link=link_to(post.details, seconds, layout.source) or "")
-            values = *[value or None for value in (*details, *post.carried)], post.text, seconds, sentiment
+            values = (
+                *[value or None for value in (*details, *post.carried)],
+                post.text,
+                seconds,
+                sentiment,
+                layout.stars(post),
+            )
             for place, name in enumerate(mentions[index]):
                 yield position, None, int(place == 0), name, *values
 
 
+def _mentioned_targets(posts: list[Fields | None], targets: tuple[Target, ...]) -> dict[int, list[str]]:
+    return find_mentions(normalise(pa.array([post.text if post else "" for post in posts], pa.large_string())), targets)
+
+
+def _named_targets(posts: list[Fields | None], targets: tuple[Target, ...]) -> dict[int, list[str]]:
+    """Return the target that each post's column names. If `targets` are given, only those count, in any letter case."""
+    named = {index: post.target for index, post in enumerate(posts) if post and post.target and post.text.strip()}
+    if not targets:
+        check_target_count(set(named.values()))
+        return {index: [name] for index, name in named.items()}
+    wanted = {target.name.casefold(): target.name for target in targets}
+    return {index: [wanted[name.casefold()]] for index, name in named.items() if name.casefold() in wanted}
+
+
 def _dropped(layout: Layout, position: int | None, reason: str, text: str | None, records: int) -> tuple[Any, ...]:
     details = [None] * len(PostColumns(layout.source.carried).details)
-    return position, reason, records, None, *details, text, None, None
+    return position, reason, records, None, *details, text, None, None, None
 
 
 def _batch(layout: Layout, rows: list[tuple[Any, ...]]) -> pa.RecordBatch:

@@ -19,6 +19,7 @@ class Fields(NamedTuple):
     text: str
     time: str
     label: str
+    target: str
     details: Details
     carried: tuple[str, ...]  # The values of the user's own columns.
 
@@ -38,6 +39,7 @@ class Source:
     id: tuple[str, ...] = ()
     author: tuple[str, ...] = ()
     label: tuple[str, ...] = ()
+    target: tuple[str, ...] = ()  # If it is set, this names a post's target, and no keyword does.
     link: tuple[str, ...] = ()
     link_form: str = ""  # The post's address, if it is made of its `{id}`, `{author}` or `{link}`.
     carried: tuple[str, ...] = ()  # One path for each of the user's own columns.
@@ -59,7 +61,16 @@ class Source:
     def paths(self) -> tuple[str, ...]:
         """All the paths that are read."""
         details = (path for paths in self._detail_paths for path in paths)
-        return *self.title, *self.text, *self.time, *self.time_of_day, *self.label, *details, *self.carried
+        return (
+            *self.title,
+            *self.text,
+            *self.time,
+            *self.time_of_day,
+            *self.label,
+            *self.target,
+            *details,
+            *self.carried,
+        )
 
     @cached_property
     def _detail_paths(self) -> list[tuple[str, ...]]:
@@ -88,6 +99,7 @@ class Source:
             text,
             time,
             value_at(post, self.label).strip() if self.label else "",
+            " ".join(value_at(post, self.target).split()) if self.target else "",
             Details._make([value_at(post, paths).strip() if paths else "" for paths in self._detail_paths]),
             tuple(value_at(post, (path,)).strip() for path in self.carried) if self.carried else (),
         )

@@ -182,6 +182,8 @@ def _source(layout: Layout, documents: list[Any], settings: InputSettings) -> So
         source = replace(source, time=(asked["time"],))
     if "label" in asked:
         source = replace(source, label=(asked["label"],))
+    if settings.column_of_targets:
+        source = replace(source, target=(columns.named(settings.column_of_targets, "--target-column"),))
     carried = tuple(columns.named(name, option) for name, option in settings.own_columns)
     return replace(source, time=source.time if dated else (), carried=carried)
 

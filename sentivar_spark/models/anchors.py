@@ -19,11 +19,14 @@ GENERAL = 0.12  # and its specificity (significant association per co-occurrence
 PARTICULAR = 0.15  # Specificity above this makes a word no better as an anchor.
 
 
-def find_anchors(corpus: Corpus, interest: np.ndarray, taken: list[np.ndarray], count: int) -> list[np.ndarray]:
+def find_anchors(
+    corpus: Corpus, interest: np.ndarray, taken: list[np.ndarray], count: int, is_telling: np.ndarray | bool = False
+) -> list[np.ndarray]:
     """Return up to `count` groups of related words, none of them covered by an earlier group or by one in `taken`.
 
     A group's first word is the one with the most posts still uncovered, weighted by its `interest` and by how specific
     its co-occurring words are. It is joined by the words that often occur with it, or that occur in similar contexts.
+    A word that is everywhere starts no group, unless it `is_telling`.
     """
     has = incidence(corpus, len(interest))
     uses = has.sum(axis=0)
@@ -39,7 +42,7 @@ def find_anchors(corpus: Corpus, interest: np.ndarray, taken: list[np.ndarray], 
     particular = surprise.sum(axis=1) / np.maximum(partners, 1)
     # A word like "coronavirus" in a corpus on the pandemic would take most posts, and tell nothing about them.
     usual = max(COMMON * has.shape[0], TOWERING * np.sort(uses)[-10:].min(initial=np.inf))
-    is_everywhere = (uses > usual) & (particular < GENERAL)
+    is_everywhere = (uses > usual) & (particular < GENERAL) & ~np.broadcast_to(is_telling, len(interest))[words]
     merit = uses * interest[words] * np.sqrt(np.minimum(particular, PARTICULAR) + 0.01) * ~is_everywhere
 
     def share_with(posts: np.ndarray) -> np.ndarray:

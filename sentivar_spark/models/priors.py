@@ -20,6 +20,12 @@ def is_sentiment_word(words: pa.Array) -> np.ndarray:
     return _weights(words).sum(axis=(0, 1)) > 0
 
 
+def polarities(words: pa.Array) -> np.ndarray:
+    """Return 1 for each positive word, -1 for each negative one, and 0 for the rest."""
+    positive, negative = _weights(words).sum(axis=0)
+    return np.sign(positive - negative)
+
+
 def sentiment_priors(words: pa.Array, frequencies: np.ndarray) -> np.ndarray:
     """Return the positive and the negative prior over a corpus's words, with shape (2, words).
 

@@ -6,7 +6,7 @@ which facet a sentiment belongs to. Here a post's facets share one coverage, whi
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,20 @@ from sentivar_spark.models.chain import normalised, top_words
 from sentivar_spark.models.priors import is_sentiment_word, sentiment_priors
 from sentivar_spark.text.negation import mark_negated
 from sentivar_spark.text.vocabulary import Encoded, TokenLists, encode_collections, incidence, size
+
+
+class Hints(NamedTuple):
+    """What the caller knows of each word, for the choice of the facets that are discovered."""
+
+    interest: np.ndarray | float = 1
+    """How well it would name a facet."""
+    is_thing: np.ndarray | bool = False
+    """Whether it is to count as no sentiment word, whatever the priors say."""
+    is_telling: np.ndarray | bool = False
+    """Whether it may name a facet however widespread it is."""
+
+
+NO_HINTS = Hints()
 
 
 @dataclass
@@ -43,12 +57,13 @@ class TSM:
         return self.fit_encoded(corpus, words.to_pylist(), np.split(given.words, given.starts[1:])[:-1])
 
     def fit_encoded(
-        self, corpus: Corpus, vocabulary: list[str], seeds: Sequence[np.ndarray] = (), interest: np.ndarray | float = 1
+        self,
+        corpus: Corpus,
+        vocabulary: list[str],
+        seeds: Sequence[np.ndarray] = (),
+        hints: Hints = NO_HINTS,
     ) -> Self:
-        """Fit the model on a corpus and seeds whose words are indices into `vocabulary`.
-
-        `interest` scores each word by how well it would name a discovered facet.
-        """
+        """Fit the model on a corpus and seeds whose words are indices into `vocabulary`."""
         self.count = len(seeds) + self.facets
         if self.facets < 0 or self.count < 1 or not (0 < self.background_weight < 1 and 0 < self.decay <= 1):
             raise ValueError("TSM needs at least one facet, and a background weight and a decay between 0 and 1.")
@@ -59,10 +74,13 @@ class TSM:
         words, seeded = pa.array(vocabulary, pa.large_string()), np.zeros(len(vocabulary), bool)
         for group in seeds:
             seeded[group] = True
-        sentiments = sentiment_priors(words, self.background_words * ~seeded)
+        sentiments = sentiment_priors(words, self.background_words * ~(seeded | hints.is_thing))
         # EM keeps a zero at zero, so no facet ever gains a sentiment word, or another facet's anchor.
-        is_open = ~is_sentiment_word(words) & ~seeded
-        self.anchors = [*seeds, *find_anchors(corpus, is_open * interest, list(seeds), self.facets)]
+        is_open = (~is_sentiment_word(words) | hints.is_thing) & ~seeded
+        self.anchors = [
+            *seeds,
+            *find_anchors(corpus, is_open * hints.interest, list(seeds), self.facets, hints.is_telling),
+        ]
 
         anchored = np.zeros((self.count, len(vocabulary)))
         for facet, group in enumerate(self.anchors):

@@ -4,7 +4,7 @@ Times are on the zone's wall clock, and a missing bucket is a gap.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import accumulate, pairwise
 from statistics import median
@@ -16,6 +16,7 @@ import pyarrow as pa
 from sentivar_spark.schema.facets import Facet
 from sentivar_spark.schema.reasons import BucketCount
 from sentivar_spark.schema.records import SENTIMENTS
+from sentivar_spark.schema.segments import Segment
 from sentivar_spark.schema.summary import Summary, TargetSummary
 from sentivar_spark.schema.variations import Variation
 
@@ -31,9 +32,11 @@ class Bar(NamedTuple):
 
 
 class Charts:
-    """The `series` and `dynamics` tables of a run, from which the templates ask for each chart."""
+    """The `series`, `dynamics` and `segment_series` tables of a run, from which the templates ask for each chart."""
 
-    def __init__(self, summary: Summary, series: pa.Table | None, dynamics: pa.Table | None) -> None:
+    def __init__(
+        self, summary: Summary, series: pa.Table | None, dynamics: pa.Table | None, segments: pa.Table | None = None
+    ) -> None:
         self.zone, self.last = (
             ZoneInfo(summary.settings.timezone),
             summary.last_bucket if isinstance(summary, TargetSummary) else None,
@@ -41,9 +44,16 @@ class Charts:
         self.ends: dict[datetime, datetime] = {}
         self.series: dict[str, dict[datetime, list[int]]] = defaultdict(dict)
         self.words: dict[tuple[str, int], dict[datetime, list[int]]] = defaultdict(dict)
+        self.stars: dict[str, dict[datetime, list[float]]] = defaultdict(dict)
+        self.segments: dict[tuple[str, str, str], dict[datetime, list[int]]] = defaultdict(dict)
         for row in series.to_pylist() if series else ():
             self.ends[row["bucket"]] = row["end"]
             _counts(self.series[row["target"]], row["bucket"])[SENTIMENTS.index(row["sentiment"])] = row["posts"]
+            if row.get("rated"):
+                self.stars[row["target"]][row["bucket"]] = [round(row["stars"], 3)]
+        for row in segments.drop_columns("stars").drop_null().to_pylist() if segments else ():
+            own = self.segments[row["target"], row["column"], row["value"]]
+            own[row["bucket"]] = [row[f"{sentiment}_posts"] for sentiment in SENTIMENTS]
         for row in dynamics.to_pylist() if dynamics else ():
             own = self.words[row.get("variation", row["target"]), row["facet"]]
             _counts(own, row["bucket"])[SENTIMENTS.index(row["sentiment"])] = row["words"]
@@ -51,17 +61,33 @@ class Charts:
     def curves(self, target: str, variations: list[Variation]) -> Row:
         """Return the chart of a target's posts of each sentiment, with its variations."""
         counts = self.series[target]
-        usual = median(map(sum, counts.values()))
-        busy = [start for start, own in counts.items() if sum(own) >= STRAY * usual]
         spans = [self._span(own) | {"id": own.variation, "number": at} for at, own in enumerate(variations, 1)]
-        view = [self._local(min(busy)), self._local(self.ends[max(busy)])]
         return {
             "kind": "curves",
             **self._points(counts),
             "spans": spans,
-            "view": view,
+            "view": self._view(target),
             "unfinished": self._unfinished(),
         }
+
+    def rating(self, target: str, variations: list[Variation]) -> Row | None:
+        """Return the chart of a target's mean rating, or None if it has none in two buckets."""
+        stars = self.stars[target]
+        return (
+            {
+                "kind": "rating",
+                "view": self._view(target),
+                **self._points(stars),
+                "spans": list(map(self._span, variations)),
+            }
+            if len(stars) > 1
+            else None
+        )
+
+    def segment(self, segment: Segment) -> Row | None:
+        """Return the chart of a segment's posts of each sentiment, or None if it has them in only one bucket."""
+        counts = self.segments[segment.target, segment.column, segment.value]
+        return {"kind": "curves", **self._points(counts), "spans": []} if len(counts) > 1 else None
 
     def timeline(self, points: list[BucketCount], variation: Variation | None = None) -> Row:
         """Return the chart of a story's posts, or of a reason's with its variation."""
@@ -75,9 +101,15 @@ class Charts:
         chart = {"kind": "dynamics", **self._points(counts), "spans": spans, "unfinished": unfinished}
         return chart if len(counts) > 1 else None
 
-    def _points(self, counts: dict[datetime, list[int]]) -> Row:
+    def _view(self, target: str) -> list[str]:
+        counts = self.series[target]
+        usual = median(map(sum, counts.values()))
+        busy = [start for start, own in counts.items() if sum(own) >= STRAY * usual]
+        return [self._local(min(busy)), self._local(self.ends[max(busy)])]
+
+    def _points(self, counts: Mapping[datetime, Sequence[float]]) -> Row:
         """Put each bucket's counts at its middle, with an empty point for each gap."""
-        points: list[tuple[str, list[int] | None]] = []
+        points: list[tuple[str, Sequence[float] | None]] = []
         previous_end = None
         for start in sorted(counts):
             if previous_end and previous_end != start:

@@ -11,7 +11,7 @@ import jinja2
 import pyarrow as pa
 from markupsafe import Markup
 
-from sentivar_spark.report import charts, dates, sentences
+from sentivar_spark.report import breakdowns, charts, dates, sentences
 from sentivar_spark.schema.summary import RunSummary, Summary
 from sentivar_spark.text.printable import printable
 
@@ -36,14 +36,14 @@ class Packed:
 def render(summary: Summary, tables: dict[str, pa.Table]) -> str:
     """Return the page of a run.
 
-    `tables` has its `quotes` and, unless it is a comparison, its `series` and `dynamics`.
+    `tables` has its `quotes` and, unless it is a comparison, its `series`, `segment_series` and `dynamics`.
     """
     library = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
     return _fill(
         f"{summary.command}.html",
         summary,
         quotes={(row.get("variation"), row["text"]): row for row in tables["quotes"].to_pylist()},
-        charts=charts.Charts(summary, tables.get("series"), tables.get("dynamics")),
+        charts=charts.Charts(summary, tables.get("series"), tables.get("dynamics"), tables.get("segment_series")),
         packed=Packed(),
         in_full=_in_full(summary) if isinstance(summary, RunSummary) else set(),
         plotly=Markup(Path(str(library)).read_text(encoding="utf-8")),
@@ -69,5 +69,5 @@ def _fill(template: str, summary: Summary, **more: Any) -> str:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.globals |= {"summary": summary, "settings": summary.settings, "say": sentences, "dates": dates, **more}
-    environment.globals |= {"waterfall": charts.waterfall, "side_by_side": charts.side_by_side}
+    environment.globals |= {"tell": breakdowns, "waterfall": charts.waterfall, "side_by_side": charts.side_by_side}
     return environment.get_template(template).render()

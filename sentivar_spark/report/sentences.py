@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 
 from sentivar_spark.report.dates import period, when
 from sentivar_spark.schema.facets import Facet
-from sentivar_spark.schema.reasons import Difference, Reason, Subject, Topic
+from sentivar_spark.schema.reasons import Difference, Reason, Subject, Theme, Topic
 from sentivar_spark.schema.stories import Story
 from sentivar_spark.schema.summary import ComparisonSummary, Counts, RunSummary, Summary, TargetTotal
 from sentivar_spark.schema.tracking import Level
@@ -49,9 +49,10 @@ def headline(variation: Variation, settings: LabelSettings) -> str:
     """Return the sentence that says what shifted, how and when."""
     sentiment, levels = variation.sentiment, f"from {variation.share_before:.0%} to {variation.share_during:.0%}"
     dates, start = period(variation.start, variation.end, settings), when(variation.start, settings)
+    posts = f"posts{about(variation.target, settings)}"
     if variation.opening:
         return (
-            f"{sentiment.capitalize()} posts about {variation.target} were {variation.share_during:.0%} on {dates}, "
+            f"{sentiment.capitalize()} {posts} were {variation.share_during:.0%} on {dates}, "
             f"when the posts begin, and then fell to {variation.share_before:.0%}."
         )
     verb = "drifted up" if variation.kind == "drift" else "rose"
@@ -59,7 +60,7 @@ def headline(variation: Variation, settings: LabelSettings) -> str:
         sentiment, levels = "negative", f"from {variation.fallen_before:.0%} to {variation.fallen_during:.0%}"
         verb = "drifted down" if variation.kind == "drift" else "fell"
     opening = f"A {variation.course}: {sentiment}" if variation.course else sentiment.capitalize()
-    claim = f"{opening} posts about {variation.target} {verb} {levels}"
+    claim = f"{opening} {posts} {verb} {levels}"
     if variation.kind == "step":
         since = "have stayed there" if variation.ongoing else f"stayed there until {when(variation.end, settings)}"
         return f"{claim} on {start}, and {since}."
@@ -79,7 +80,7 @@ def account(variation: ExplainedVariation) -> tuple[str, str, str]:
             if variation.faded
             else (NO_REASON, "", "")
         )
-    shift = round(100 * variation.share_during) - round(100 * variation.share_before)  # As the headline rounds them.
+    shift = rise(variation)
     some = f"{reason.points:.0f}" if reason.points >= 1 else f"{reason.points:.1f}"
     if round(reason.points) >= shift:
         part = "all of that"
@@ -91,6 +92,11 @@ def account(variation: ExplainedVariation) -> tuple[str, str, str]:
     return "Less talk of “" if reason.kind == "faded" else "“", title(reason), f"”{who} accounts for {part}."
 
 
+def rise(variation: Variation) -> int:
+    """Return a variation's points as a reader works them out from its headline's rounded shares."""
+    return round(100 * variation.share_during) - round(100 * variation.share_before)
+
+
 def title(subject: Subject) -> str:
     """Return a subject's name. A folder from before version 0.3 has only its words."""
     return subject.name or ", ".join(subject.words[:3]) or one_line(subject.text)
@@ -99,7 +105,7 @@ def title(subject: Subject) -> str:
 def story_facts(story: Story, settings: LabelSettings) -> list[str]:
     """Return a story's dates, size, tone and effect, and what a reader must know before acting on it."""
     tone = f"{story.negative:.0%} negative and {story.positive:.0%} positive"
-    effect = f"net sentiment {signed(story.points)} points"
+    effect = f"net sentiment {signed(story.points)} points" if story.cost is None else _in_stars(story.cost)
     return [period(story.start, story.end, settings), plural(story.posts, "post"), tone, effect, *_voices(story)]
 
 
@@ -113,8 +119,8 @@ def top_stories(summary: RunSummary, count: int) -> list[Story]:
 def standing(target: TargetTotal, summary: RunSummary) -> str:
     """Return a target's sentence: where it began and ended, whether it shifted, and what couldn't be tested."""
     if not target.posts:
-        return f"There are no posts about {target.target}."
-    settings, posts = summary.settings, f"{plural(target.posts, 'post')} about {target.target}"
+        return f"There are no posts{about(target.target, summary.settings)}."
+    settings, posts = summary.settings, scope(target, summary.settings)
     shifts = sum(variation.target == target.target for variation in summary.variations)
     found = {0: "No shift was", 1: "1 shift was"}.get(shifts, f"{shifts:,} shifts were")
     if not target.untested:
@@ -124,6 +130,8 @@ def standing(target: TargetTotal, summary: RunSummary) -> str:
         verdict = f"{found} found in the {posts}, but {untested} couldn't be tested."
     else:
         verdict = f"The {posts} can't be tested for shifts: that takes more posts, over more {settings.bucket}s."
+    if target.stars is not None:
+        verdict += f" Their mean rating is {target.stars:.2f} stars."
     if not (target.first and target.last):
         return verdict
     first, last = _level(target.first, settings), _level(target.last, settings)
@@ -161,21 +169,48 @@ def failures(summary: Summary) -> list[str]:
 
 
 def scope(target: TargetTotal, settings: LabelSettings) -> str:
-    return plural(target.posts, "post") + (f" about {target.target}" if settings.target else "")
+    return plural(target.posts, "post") + about(target.target, settings)
+
+
+def about(target: str | None, settings: LabelSettings) -> str:
+    """Return words such as " about nimbo", which are empty if all the posts are one target."""
+    return f" about {target}" if target and (settings.target or settings.target_column) else ""
+
+
+def effect(facet: Facet) -> str:
+    """Return what a facet does to the mean rating, or else to net sentiment."""
+    return f"net sentiment {signed(facet.points)} points" if facet.cost is None else _in_stars(facet.cost)
+
+
+def _in_stars(cost: float) -> str:
+    return f"{'costs' if cost > 0 else 'adds'} {abs(cost):.2f} stars" if round(cost, 2) else "costs no stars"
 
 
 def tone(facet: Facet) -> str:
     if not facet.posts:
         return "no posts"
-    return f"{plural(facet.posts, 'post')}, {facet.positive:.0%} positive and {facet.negative:.0%} negative"
+    shares = f"{facet.positive:.0%} positive and {facet.negative:.0%} negative"
+    return f"{plural(facet.posts, 'post')}, {shares}, {effect(facet)}"
 
 
 def extremes(facets: list[Facet]) -> dict[str, Facet]:
-    """Return the facets that are most talked about, most praised and most criticised, among those with ample posts."""
+    """Return the facets that are most talked about and most praised, among those with ample posts."""
     ample = [facet for facet in facets if facet.posts >= AMPLE]
-    ranks = {"Most talked about": "posts", "Most praised": "positive", "Most criticised": "negative"}
+    ranks = {"Most talked about": "posts", "Most praised": "points"}
     tops = {name: max(ample, key=attrgetter(column)) for name, column in ranks.items() if len(ample) > 1}
-    return {name: facet for name, facet in tops.items() if getattr(facet, ranks[name])}
+    return {name: facet for name, facet in tops.items() if getattr(facet, ranks[name]) > 0}
+
+
+def sides(summary: ComparisonSummary) -> str:
+    """Return the sentence that says which slices `sentivar explain` compared."""
+    foreground, background = (f"{summary.posts[side]:,} {summary.sides[side]}" for side in ("foreground", "background"))
+    return f"This compares {foreground} with {background}."
+
+
+def theme_size(theme: Theme, variation: Variation) -> str:
+    """Return a theme's size as a share, since its count is only an estimate."""
+    share = theme.posts / (variation.share_during * variation.posts_during)
+    return f"about {share:.0%} of the {variation.sentiment} posts"
 
 
 def leads(summary: ComparisonSummary) -> list[Topic]:

@@ -2,21 +2,27 @@
 
 import textwrap
 from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
 
-from sentivar_spark.report import sentences
+from sentivar_spark.report import breakdowns, sentences
+from sentivar_spark.schema.facets import Facet
 from sentivar_spark.schema.reasons import Difference
-from sentivar_spark.schema.summary import ComparisonSummary, Counts, FacetSummary, RunSummary, Summary
+from sentivar_spark.schema.summary import ComparisonSummary, Counts, FacetSummary, RunSummary, Summary, TargetSummary
 from sentivar_spark.schema.variations import ExplainedVariation
 from sentivar_spark.sentiment.training import Trained
+from sentivar_spark.settings import LabelSettings
 from sentivar_spark.text.printable import plural
 
 # How many of each thing are printed. The report has the rest.
 STORIES, VARIATIONS, REASONS, DIFFERENCES, FACETS, WARNINGS = 8, 6, 3, 10, 20, 10
+SEGMENTS, FIXES = 6, 5
 WORDS, WIDTH = 6, 150  # The words of a topic, and the characters of a quote.
 
 
 def findings(summary: Summary) -> Iterator[str]:
-    yield sentences.accounting(summary.counts)
+    is_slice = isinstance(summary, ComparisonSummary) and summary.sides
+    yield from () if is_slice else [sentences.accounting(summary.counts)]
     if isinstance(summary, RunSummary):
         yield from _run(summary)
     elif isinstance(summary, FacetSummary):
@@ -40,10 +46,12 @@ def _run(summary: RunSummary) -> Iterator[str]:
     yield from _more(len(summary.warnings) - WARNINGS, "warning")
     yield ""
     yield from (sentences.standing(target, summary) for target in summary.targets)
+    yield from _rivals(summary)
     if summary.stories:
         yield from ("", "The biggest stories:")
     for story in sentences.top_stories(summary, STORIES):
-        yield f"  {story.target}: {story.name} [{story.story}]"
+        owner = f"{story.target}: " if sentences.about(story.target, summary.settings) else ""
+        yield f"  {owner}{story.name} [{story.story}]"
         yield f"     {', '.join(sentences.story_facts(story, summary.settings))}"
     yield from _more(len(summary.stories) - STORIES, "story", "stories")
     new_first = sorted(summary.variations, key=lambda variation: not variation.new)
@@ -51,35 +59,68 @@ def _run(summary: RunSummary) -> Iterator[str]:
         yield from ("", *_variation(variation, summary))
     yield ""
     yield from _more(len(summary.variations) - VARIATIONS, "shift")
+    for target in summary.targets:
+        about = sentences.about(target.target, summary.settings)
+        if fixes := breakdowns.fix_first([own for own in summary.facets if own.target == target.target], FIXES):
+            yield from (f"To fix first, in posts{about}:" if about else "To fix first:", *map(_facet, fixes), "")
+    yield from _segments(summary)
+
+
+def _rivals(summary: TargetSummary) -> Iterator[str]:
+    if len(summary.standings) > 1:
+        yield from ("", f"Side by side, with 95% margins. {breakdowns.compared(summary)}".strip())
+        for place, own in enumerate(summary.standings, 1):
+            yield f"  {place}. {own.target}: {', '.join(breakdowns.standing_facts(own))}"
+        yield from (breakdowns.criticism(own.target, summary.facets) for own in summary.standings if summary.facets)
+
+
+def _segments(summary: TargetSummary) -> Iterator[str]:
+    """Name the largest segments that differ from the rest."""
+    assert isinstance(summary.settings, LabelSettings)
+    for (target, column), own in groupby(summary.segments, attrgetter("target", "column")):
+        differing, about = [segment for segment in own if segment.leans], sentences.about(target, summary.settings)
+        yield f"Posts{about} by {column}:" + ("" if differing else " no segment clearly differs from the rest.")
+        for segment in differing[:SEGMENTS]:
+            yield f"  {segment.value} is more {segment.leans} than the rest ({breakdowns.segment_facts(segment)})"
+        yield from (*_more(len(differing) - SEGMENTS, "segment"), "")
+
+
+def _facet(facet: Facet) -> str:
+    return f"  {facet.name} ({sentences.tone(facet)})"
 
 
 def _variation(variation: ExplainedVariation, summary: RunSummary) -> Iterator[str]:
     badges = [variation.variation, *sentences.alerts(variation, summary)]
     yield f"{sentences.headline(variation, summary.settings)} [{', '.join(badges)}]"
     yield from (f"  It coincides with a warning: {warning}" for warning in variation.warnings)
+    yield from (f"  {sentence}" for sentence in breakdowns.shift_details(variation))
     reasons = [reason for reason in variation.reasons if reason.points > 0]
     for reason in reasons[:REASONS]:
         yield from _reason(reason, sentences.marks(reason, variation.sentiment))
     if not reasons:
         yield f"  {''.join(sentences.account(variation))}"
     for theme in variation.themes:
-        yield f"  Untested: {theme.name} ({plural(theme.posts, 'post')})"
+        yield f"  Untested: {theme.name} ({sentences.theme_size(theme, variation)})"
         yield _quote(theme.text)
 
 
 def _facets(summary: FacetSummary) -> Iterator[str]:
     yield from (f"Warning: {warning}" for warning in sentences.language_warning(summary.counts))
+    yield from _rivals(summary)
     for target in summary.targets:
         facets = [facet for facet in summary.facets if facet.target == target.target]
         yield from ("", f"{sentences.scope(target, summary.settings)}:")
-        yield from (f"  {facet.name} ({sentences.tone(facet)})" for facet in facets[:FACETS])
+        yield from map(_facet, facets[:FACETS])
         yield from _more(len(facets) - FACETS, "facet")
         if not facets:
             yield f"  {sentences.NO_FACETS}"
     yield ""
+    yield from _segments(summary)
 
 
 def _differences(summary: ComparisonSummary) -> Iterator[str]:
+    if summary.sides:
+        yield sentences.sides(summary)
     yield ""
     for reason in summary.reasons[:DIFFERENCES]:
         yield from _reason(reason, sentences.marks(reason))

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pyarrow as pa
 from msgspec.structs import replace
 
+from sentivar_spark.report import sentences
 from sentivar_spark.report.dates import period
-from sentivar_spark.report.sentences import language_warning
 from sentivar_spark.schema.summary import RunSummary, Summary
 from sentivar_spark.schema.tracking import FeedWarning
 from sentivar_spark.schema.windows import Clock
@@ -32,14 +32,14 @@ def with_warnings(summary: RunSummary, series: pa.Table, previous: Summary | Non
         replace(own, warnings=[sentence(fault, settings) for fault in coinciding(own, causes, clock)])
         for own in summary.variations
     ]
-    warnings = [sentence(fault, settings) for fault in faults] + language_warning(summary.counts)
+    warnings = [sentence(fault, settings) for fault in faults] + sentences.language_warning(summary.counts)
     return replace(summary, faults=faults, warnings=warnings, watched_since=since or now, variations=variations)
 
 
 def sentence(warning: FeedWarning, settings: LabelSettings) -> str:
     """Return one sentence that says what is odd about the feed, and when."""
     dates, bucket = period(warning.start, warning.end, settings), settings.bucket
-    about = f" about {warning.target}" if warning.target else ""
+    about = sentences.about(warning.target, settings)
     each = "an hour" if bucket == "hour" else f"a {bucket}"
     posts, usual = _roughly(warning.posts), _roughly(warning.usual)
     match warning.kind:

@@ -1,7 +1,7 @@
 """The typed results that describe facets."""
 
 from datetime import datetime
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from sentivar_spark.schema.records import Record
 
@@ -31,6 +31,13 @@ class Facet(Record, kw_only=True):
         "negative",
         "neutral",
         "positive",
+        "points",
+        "stars",
+        "cost",
+        "criticism",
+        "criticism_elsewhere",
+        "criticised",
+        "among_complaints",
     )
 
     target: str = ""
@@ -59,6 +66,20 @@ class Facet(Record, kw_only=True):
     """TSM's own measure of praise, S(j, P)."""
     negative_coverage: float
     """TSM's own measure of blame, S(j, N)."""
+    points: float = 0
+    """What it adds to net sentiment: its positive posts less its negative ones, in percent of the target's posts."""
+    stars: float | None = None
+    """The mean rating of its posts, if they have stars."""
+    cost: float | None = None
+    """How many stars higher the target's mean rating would be without its posts."""
+    criticism: float | None = None
+    """The share of the target's posts that are negative toward it. Beside rivals, foreign posts are left out."""
+    criticism_elsewhere: float | None = None
+    """The same share for all the other targets together, if there are any."""
+    criticised: Literal["more", "less"] | None = None
+    """How those two shares differ, if that is beyond chance."""
+    among_complaints: Literal["more", "less"] | None = None
+    """The same for its share of each side's negative posts, which allows for one being worse overall."""
 
 
 class FacetChange(Facet, kw_only=True):

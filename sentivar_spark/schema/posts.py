@@ -63,7 +63,9 @@ class PostColumns(NamedTuple):
         `records` is how many input records a row stands for, which is none for a post's second target.
         """
         origin = {"file": _TEXT, "position": _COUNT, "dropped": _TEXT, "records": _COUNT, "target": _TEXT}
-        return pa.schema(origin | self.details | {"text": _TEXT, "seconds": _COUNT, "sentiment": _TEXT})
+        return pa.schema(
+            origin | self.details | {"text": _TEXT, "seconds": _COUNT, "sentiment": _TEXT, "stars": _COUNT}
+        )
 
     @property
     def labelled(self) -> pa.Schema:
@@ -74,7 +76,8 @@ class PostColumns(NamedTuple):
     def posts(self) -> pa.Schema:
         """The `posts` table."""
         content = {"target": _TEXT, "time": TIME, "sentiment": _TEXT, "text": _TEXT}
-        return pa.schema(content | self.details | {"tokens": _TEXT, "key": _COUNT, "file": _TEXT, "position": _COUNT})
+        more = {"tokens": _TEXT, "key": _COUNT, "file": _TEXT, "position": _COUNT, "stars": _COUNT}
+        return pa.schema(content | self.details | more)
 
     @property
     def with_story(self) -> pa.Schema:
@@ -96,17 +99,26 @@ class PostColumns(NamedTuple):
     def published_names(self, names: list[str]) -> list[str]:
         """Return the names that these columns have in the published tables."""
         user_names = self._user_names()
+        if "stars" in map(str.lower, self.carried):  # The user's own column keeps its name.
+            user_names["stars"] = "stars_read"
         return [user_names.get(name, name) for name in names]
 
     def published(self, schema: pa.Schema) -> pa.Schema:
         return pa.schema(zip(self.published_names(schema.names), schema.types, strict=True))
 
+    def names_of(self, wanted: str) -> tuple[str, str]:
+        """Return the published and the working name of a carried column or a detail, given in any letter case."""
+        names = {name: name for name in Details._fields} | self._user_names()
+        return next((name, working) for working, name in names.items() if name.lower() == wanted.lower())
+
     def check(self) -> None:
         """Refuse a carried column whose name is taken. Spark and spreadsheets ignore the letter case of names."""
-        taken = {*PostColumns().with_story.names, *PostColumns().assignments.names}
+        taken = {*PostColumns().with_story.names, *PostColumns().assignments.names} - {"stars"}
         for name in self.carried:
             if name.lower() in taken or re.fullmatch(r"carried_\d+", name):
-                raise UsageError(f"The tables already have a column {name!r}. Rename yours, or leave out its --carry.")
+                raise UsageError(
+                    f"The tables already have a column {name!r}. Rename yours, or leave out its --carry or --by."
+                )
             taken.add(name.lower())
 
     def _user_names(self) -> dict[str, str]:

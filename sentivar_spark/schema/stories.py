@@ -12,7 +12,7 @@ class Story(Record, kw_only=True):
 
     sheet_columns: ClassVar[tuple[str, ...]] = (
         "story", "target", "name", "start", "end", "peak", "posts", "people", "negative", "neutral", "positive",
-        "points", "authors", "copies", "few_authors", "words", "text", "link",
+        "points", "authors", "copies", "few_authors", "words", "text", "link", "stars", "cost",
     )  # fmt: skip
 
     story: str
@@ -61,3 +61,7 @@ class Story(Record, kw_only=True):
     """Its posts in each bucket from its start to its end."""
     angles: list[Angle]
     """Its parts, largest first."""
+    stars: float | None = None
+    """The mean rating of its posts, if they have stars."""
+    cost: float | None = None
+    """How many stars higher the mean rating would have been without its posts, while it ran."""

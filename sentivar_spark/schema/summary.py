@@ -8,6 +8,7 @@ import msgspec
 from sentivar_spark.schema.facets import Facet
 from sentivar_spark.schema.reasons import Difference, Topic
 from sentivar_spark.schema.records import Record
+from sentivar_spark.schema.segments import Segment
 from sentivar_spark.schema.stories import Story
 from sentivar_spark.schema.tracking import FeedWarning, Level
 from sentivar_spark.schema.variations import ExplainedVariation
@@ -68,6 +69,10 @@ class TargetTotal(Record, kw_only=True):
     """The share of all its posts that are negative. The three shares are null if it has no posts."""
     neutral: float | None = None
     positive: float | None = None
+    stars: float | None = None
+    """Its mean rating, if its posts have stars."""
+    rated: int = 0
+    """The number of its posts that have stars."""
     first: Level | None = None
     """Its shares at the start."""
     last: Level | None = None
@@ -76,6 +81,36 @@ class TargetTotal(Record, kw_only=True):
     """The number of buckets in which it has posts."""
     untested: int = 0
     """The number of those that couldn't be tested for a shift."""
+
+
+class Estimate(Record, kw_only=True):
+    """A figure with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Standing(Record, kw_only=True):
+    """Where a target stands beside the others."""
+
+    target: str
+    stars: float | None
+    """Its mean rating, if its posts have stars."""
+    voice: Estimate
+    """Its share of all the targets' posts."""
+    net: Estimate
+    """Its positive share less its negative one, in points."""
+    change: Estimate | None
+    """The change in that between the two `compared` periods, if both have enough of its posts."""
+
+
+class Periods(Record, kw_only=True):
+    """Two periods that follow one another."""
+
+    start: datetime
+    middle: datetime
+    end: datetime
 
 
 class LastBucket(Record, kw_only=True):
@@ -122,6 +157,14 @@ class TargetSummary(Summary, kw_only=True):
 
     targets: list[TargetTotal]
     last_bucket: LastBucket | None = None
+    standings: list[Standing] = []
+    """The targets that have posts, the best rated first, or else the best liked."""
+    compared: Periods | None = None
+    """The latest buckets, and as many before them."""
+    segments: list[Segment] = []
+    """The segments of each target and `--by` column, largest first."""
+    facets: list[Facet] = []
+    """Each target's facets: the user's own first, and then from the one that costs it most."""
 
 
 class RunSummary(TargetSummary, kw_only=True, tag="run"):
@@ -140,8 +183,6 @@ class RunSummary(TargetSummary, kw_only=True, tag="run"):
 
 class FacetSummary(TargetSummary, kw_only=True, tag="facets"):
     settings: FacetSettings
-    facets: list[Facet]
-    """Each target's facets: the user's own first, and then the largest."""
 
 
 class ComparisonSummary(Summary, kw_only=True, tag="compare"):
@@ -151,6 +192,8 @@ class ComparisonSummary(Summary, kw_only=True, tag="compare"):
     reasons: list[Difference]
     """What the foreground has more of, largest first."""
     topics: list[Topic]
+    sides: dict[str, str] = {}
+    """What the `foreground` and the `background` are, in words, if `sentivar explain` chose them."""
 
 
 def parse_summary(document: dict[str, Any]) -> Summary:

@@ -9,6 +9,7 @@ from sentivar_spark.schema.facets import Facet, FacetChange, FacetDynamics
 from sentivar_spark.schema.posts import Quote
 from sentivar_spark.schema.reasons import Difference, Reason, Subject, Theme, Topic
 from sentivar_spark.schema.records import TIME, Record, arrow_schema, to_table
+from sentivar_spark.schema.segments import Segment, SegmentCell
 from sentivar_spark.schema.stories import Story
 from sentivar_spark.schema.variations import Share, Variation
 
@@ -57,6 +58,11 @@ TALLIES = pa.schema(
         ("heavy_posts", pa.list_(pa.int64())),
     ]
 )
+
+SEGMENTS, SEGMENT_SERIES = arrow_schema(Segment), arrow_schema(SegmentCell)
+TARGET_FACETS = arrow_schema(Facet)
+# A row for each post and each facet that it speaks of, with its sentiment toward that facet.
+MENTIONS = pa.schema({"target": pa.string(), "key": pa.int64(), "name": pa.string(), "sentiment": pa.string()})
 
 RUN_TABLES = {
     "stories": _schema(Story),

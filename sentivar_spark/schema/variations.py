@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 from sentivar_spark.schema.facets import FacetChange
 from sentivar_spark.schema.reasons import Reason, Subject, Theme
 from sentivar_spark.schema.records import Record
+from sentivar_spark.schema.segments import Mix, SegmentPart
 
 Kind = Literal["spike", "step", "drift"]
 Course = Literal["recovery", "relapse"]
@@ -26,6 +27,10 @@ class Share(Record, kw_only=True):
     """The number of posts with this sentiment."""
     share: float
     """Their share of the bucket's posts."""
+    stars: float | None = None
+    """The mean rating of the bucket's posts, in any tone, if they have stars."""
+    rated: int = 0
+    """The number of the bucket's posts that have stars."""
 
 
 class Variation(Record, kw_only=True):
@@ -77,6 +82,10 @@ class Variation(Record, kw_only=True):
     """That sentiment's share in the buckets `before`."""
     fallen_during: float | None = None
     """That sentiment's share in the buckets `during`."""
+    stars_before: float | None = None
+    """The mean rating in the buckets `before`, if the posts have stars."""
+    stars_during: float | None = None
+    """The mean rating in the buckets `during`."""
 
 
 class ExplainedVariation(Variation, kw_only=True):
@@ -85,7 +94,7 @@ class ExplainedVariation(Variation, kw_only=True):
     sheet_columns: ClassVar[tuple[str, ...]] = (
         "variation", "target", "sentiment", "start", "end", "share_before", "share_during", "points", "points_low",
         "points_high", "posts_before", "posts_during", "sure", "new", "provisional", "top_reason", "top_reason_points",
-        "remainder", "kind", "ongoing", "course",
+        "remainder", "kind", "ongoing", "course", "stars_before", "stars_during",
     )  # fmt: skip
 
     remainder: float
@@ -100,6 +109,10 @@ class ExplainedVariation(Variation, kw_only=True):
     """Its leading themes, which are untested. It has them only if its reasons explain little of it."""
     facets: list[FacetChange] = []
     """The facets of the talk that moved."""
+    segments: list[SegmentPart] = []
+    """The segments that carried it, largest first."""
+    mixes: list[Mix] = []
+    """For each `--by` column, the part of it that is only a change of mix, if there is one."""
     warnings: list[str] = []
     """The warnings about the feed that coincide with it, and so might account for it."""
     new: bool = False

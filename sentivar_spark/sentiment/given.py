@@ -17,6 +17,12 @@ def plain_label(value: str) -> str:
     return re.sub(r"^\+|(?<=\d)(\.0+)?( ?stars?)?$", "", value.strip().lower())
 
 
+def star_ratings(mapping: dict[str, str]) -> dict[str, int]:
+    """Return the number of stars that each label stands for. It is empty unless the labels are ratings from 1 to 5."""
+    numbers = mapping.keys() - WORDS.keys()
+    return {label: int(label) for label in numbers} if numbers <= STARS.keys() and numbers & {"4", "5"} else {}
+
+
 def label_mapping(values: Iterable[str], entries: Iterable[str]) -> dict[str, str]:
     """Map each label to its sentiment, by the `--label-map` entries or else by the usual scale that fits the values."""
     if own := named_lists(entries):

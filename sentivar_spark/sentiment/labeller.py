@@ -10,7 +10,7 @@ from sentivar_spark.text.language_filters import LanguageFilter, is_in_language
 from sentivar_spark.text.languages import ENGLISH, Language
 from sentivar_spark.text.normalise import without_links
 from sentivar_spark.text.spam import is_tag_list
-from sentivar_spark.text.targets import EVERYTHING, Target, for_each_target, without_marks
+from sentivar_spark.text.targets import EVERYTHING, Target, for_each_target, target_of_value, without_marks
 from sentivar_spark.text.tokens import tokenise
 
 NOT_ENGLISH, OTHER_LANGUAGE = "not_english", "other_language"
@@ -33,6 +33,8 @@ class Labeller(NamedTuple):
     language_filter: LanguageFilter = is_in_language
     drops_spam: bool = False
     language: Language = ENGLISH
+    names_are_values: bool = False
+    """Whether the targets are a column's values. Then `targets` may be empty, and any name is a target."""
 
     def label(self, texts: pa.Array, targets: pa.Array, given: np.ndarray | None = None) -> Labels:
         """Label posts toward the targets that they name. `given` are the labels that the user has for them, if any."""
@@ -51,15 +53,16 @@ class Labeller(NamedTuple):
         return Labels(self.language.tag(without_marks(marked)), sentiments, dropped)
 
     def target(self, name: str) -> Target:
-        """Return the target of this name, or one with no keywords if there is none."""
-        return next((target for target in self.targets if target.name == name), EVERYTHING)
+        """Return the target of this name, which a column's value may have made."""
+        known = next((target for target in self.targets if target.name == name), None)
+        return known or (target_of_value(name) if self.names_are_values else EVERYTHING)
 
-    def label_parts(self, parts: pa.Array, marked: pa.Array, target: str, of_posts: np.ndarray) -> np.ndarray:
+    def label_parts(self, parts: pa.Array, marked: pa.Array, targets: pa.Array, of_posts: np.ndarray) -> np.ndarray:
         """Return the sentiments of parts of posts, such as sentences, toward whatever their tokens have `marked`.
 
-        `of_posts` are the labels of their posts.
+        `targets` and `of_posts` are their posts' targets and labels.
         """
-        return self._classify(parts, marked, pa.repeat(target, len(parts)), of_posts)
+        return self._classify(parts, marked, targets, of_posts)
 
     def _classify(self, texts: pa.Array, marked: pa.Array, targets: pa.Array, given: np.ndarray) -> np.ndarray:
         def masked_texts() -> pa.Array:

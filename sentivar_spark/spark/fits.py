@@ -5,7 +5,7 @@ A group is a variation, a stretch of buckets, a target or a comparison.
 
 import pickle
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,6 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from sentivar_spark.schema.tables import Findings
 from sentivar_spark.schema.windows import Window, draws
 from sentivar_spark.spark import frames
 from sentivar_spark.spark.progress import Gauge
@@ -26,9 +25,10 @@ _RESULTS = pa.schema({"group": pa.string(), "content": pa.binary(), "error": pa.
 
 Fitter = Callable[[str, pd.DataFrame], bytes]
 Described = TypeVar("Described")
+Found = TypeVar("Found", covariant=True)
 
 
-class Analysis(Protocol):
+class Analysis(Protocol[Found]):
     """The work on each group. Its posts have the columns of `PostColumns.analysed`, and their `window`."""
 
     def windows(self) -> list[Window]:
@@ -40,7 +40,7 @@ class Analysis(Protocol):
     def tally(self, group: str, part: int, posts: pd.DataFrame, fit: bytes) -> Any:
         """Count one part of a group's posts by its fit."""
 
-    def size(self, group: str, counts: list[Any]) -> Findings:
+    def size(self, group: str, counts: list[Any]) -> Found:
         """Merge the counts of all of a group's parts into its findings."""
 
 
@@ -52,10 +52,10 @@ class FitCache(NamedTuple):
     gauges: Location
 
 
-class Outcome(NamedTuple):
+class Outcome(NamedTuple, Generic[Described]):
     """The findings of each group, or else the error that its fit raised."""
 
-    findings: dict[str, Findings]
+    findings: dict[str, Described]
     errors: dict[str, str]
 
 
@@ -67,7 +67,7 @@ def fit_groups(
     return _split(rows, bytes)
 
 
-def analyse(posts: PostSource, analysis: Analysis, cache: FitCache | None = None) -> Outcome:
+def analyse(posts: PostSource, analysis: Analysis[Described], cache: FitCache | None = None) -> Outcome[Described]:
     """Fit, count and size all the groups of an analysis, as three grouped maps in one Spark job."""
     windows, columns = analysis.windows(), posts.columns.analysed.names
     if not windows:

@@ -20,8 +20,8 @@ def bucket_start(time: Column, clock: Clock, later: int = 0) -> Column:
 
 
 def sentiment_shares(posts: DataFrame, clock: Clock) -> DataFrame:
-    """Return the `series` table of posts that have a `target`, a `time` and a `sentiment`."""
-    counts = posts.groupBy("target", bucket_start(F.col("time"), clock).alias("bucket")).agg(*_counts())
+    """Return the `series` table of posts that have a `target`, a `time`, a `sentiment` and `stars`."""
+    counts = posts.groupBy("target", bucket_start(F.col("time"), clock).alias("bucket")).agg(*_counts(), *ratings())
     return _by_sentiment(counts, clock).select(*SERIES.names)
 
 
@@ -34,13 +34,16 @@ def tally(sifted: DataFrame, clock: Clock) -> DataFrame:
         .agg(
             *_counts(),
             F.sum("records").alias("records"),
+            F.sum("stars").alias("all_stars"),
+            F.count("stars").alias("rated"),
             F.max("time").alias("newest"),
             F.bit_xor("key").alias("digest"),
         )
     )
     author = F.when(F.col("author").isNotNull(), F.struct("total", "author"))
     by_bucket = by_author.groupBy(*keys).agg(
-        *(F.sum(name).alias(name) for name in ("total", *SENTIMENTS, "records")),
+        *(F.sum(name).alias(name) for name in ("total", *SENTIMENTS, "records", "rated")),
+        F.try_divide(F.sum("all_stars"), F.sum("rated")).alias("stars"),
         F.max("newest").alias("newest"),
         F.bit_xor("digest").alias("digest"),
         F.max(author).alias("top"),
@@ -53,6 +56,11 @@ def tally(sifted: DataFrame, clock: Clock) -> DataFrame:
         "heavy_posts": F.col("heavy.total"),
     }
     return _by_sentiment(by_bucket, clock).withColumns(authors).select(*TALLIES.names)
+
+
+def ratings() -> list[Column]:
+    """Return the aggregates `rated` and `stars`: how many posts have stars, and their mean."""
+    return [F.count("stars").alias("rated"), F.avg("stars").alias("stars")]
 
 
 def _counts() -> list[Column]:

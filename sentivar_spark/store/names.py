@@ -10,6 +10,9 @@ USES = "_uses.txt"  # This file lists the entries of the cache that a run uses.
 RUN = r"\d{8}T\d{6}Z-[0-9a-f]{6}"
 CACHE = r"[0-9a-f]{20}"
 DRAFT = r"\.[0-9a-f]{32}\.draft"
-TABLE = "posts|rejects|series|stories|variations|reasons|assignments|faded|themes|topics|facets|dynamics|quotes"
+TABLE = (
+    "posts|rejects|series|stories|variations|reasons|assignments|faded|themes|topics|facets|dynamics|quotes"
+    "|segments|segment_series|target_facets|mentions"
+)
 PART = r"part-[0-9a-f]{5,}\.parquet"
 ENTRY = rf"({CACHE}/{CACHE}(?:-{CACHE})?)(?:-\d+-\d+\.parquet|\.fit)"  # The group is an entry's name in `USES`.

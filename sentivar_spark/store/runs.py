@@ -51,6 +51,12 @@ class Output:
             raise _foreign(file) from None
         return document
 
+    def finished(self) -> dict[str, Any]:
+        """Return the current run's `summary.json` as plain JSON. A folder with no run is refused."""
+        if not (document := self.document()):
+            raise UsageError(f"There is no finished run in {self.folder}. Name the --output folder of one.")
+        return document
+
     def summary(self) -> Summary | None:
         """Return the current run's summary, or None if the folder has no run."""
         document = self.document()
@@ -147,9 +153,9 @@ class Run:
     def parts(self, name: str) -> list[Location]:
         return [file.location for file in files_under(self.folder / name) if file.location.name.endswith(".parquet")]
 
-    def table(self, name: str, where: pc.Expression | None = None) -> pa.Table:
+    def table(self, name: str, where: pc.Expression | None = None, columns: list[str] | None = None) -> pa.Table:
         paths = [part.path for part in self.parts(name)]
-        return pq.read_table(paths, filesystem=self.folder.filesystem, filters=where)
+        return pq.read_table(paths, filesystem=self.folder.filesystem, filters=where, columns=columns)
 
     def published(self) -> dict[str, bytes]:
         return {name: file.read_bytes() for name in names.PUBLISHED if (file := self.folder / name).exists()}

@@ -18,6 +18,8 @@ class Calendar(NamedTuple):
     counts: np.ndarray
     """The number of posts, of shape (buckets, sentiments)."""
     clock: Clock
+    ratings: np.ndarray | None = None
+    """The sum of the stars and the number of posts that have any, of shape (buckets, 2), if some have."""
 
     @property
     def posts(self) -> np.ndarray:
@@ -33,7 +35,9 @@ def calendars_of(series: pa.Table, clock: Clock) -> dict[str, Calendar]:
     for target, own in series.to_pandas().groupby("target"):
         counts = own.pivot(index=["bucket", "end"], columns="sentiment", values="posts")[list(SENTIMENTS)].sort_index()
         starts, ends = (counts.index.get_level_values(level).as_unit("s").asi8 for level in ("bucket", "end"))
-        calendars[target] = Calendar(starts, ends, counts.to_numpy(), clock)
+        rated = own.drop_duplicates("bucket").sort_values("bucket")
+        ratings = np.c_[(rated["stars"] * rated["rated"]).fillna(0), rated["rated"]] if rated["rated"].any() else None
+        calendars[target] = Calendar(starts, ends, counts.to_numpy(), clock, ratings)
     return calendars
 
 

@@ -23,12 +23,13 @@ from sentivar_spark.stories.voices import Voices, author_keys
 from sentivar_spark.stories.wording import put_in_words
 from sentivar_spark.text.content import copy_keys
 from sentivar_spark.text.quotes import find_quotes
+from sentivar_spark.tracking.ratings import stars_and_cost
 
 _SIGNS = np.array([-1, 0, 1])  # What each sentiment counts for in net sentiment.
 _SHOWN = ("text", "tokens", *Details._fields)
 # The rows that are sent to describe a story. Only those in a sample have the columns that are `_SHOWN`.
 MEMBERS = pa.schema(
-    dict.fromkeys(("outline", "bucket", "seconds", "key", "copy", "author_key"), pa.int64())
+    dict.fromkeys(("outline", "bucket", "seconds", "key", "copy", "author_key", "stars"), pa.int64())
     | dict.fromkeys(("sentiment", *_SHOWN), pa.string())
 )
 
@@ -89,6 +90,8 @@ class StoryCounter(NamedTuple):
         moved = max(len(posts) - outline.usual_share * all_posts, abs(points) / 200 * all_posts)
         by_bucket = counts[life].sum(axis=1)
         in_busiest_run = np.convolve(by_bucket, np.ones(TUNING.brief_variation)).max() / len(posts)
+        all_stars, all_rated = (0, 0) if calendar.ratings is None else calendar.ratings[life].sum(axis=0)
+        stars, cost = stars_and_cost(posts["stars"].sum(), posts["stars"].count(), all_stars, all_rated)
         story = Story(
             story=outline.story,
             target=outline.target,
@@ -113,6 +116,8 @@ class StoryCounter(NamedTuple):
             phrases=wording.phrases,
             examples=wording.examples,
             angles=wording.angles,
+            stars=stars,
+            cost=cost,
         )
         return Findings({"target": outline.target}, stories=[story], quotes=find_quotes(sample, wording.quoted()))
 

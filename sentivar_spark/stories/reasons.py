@@ -8,7 +8,7 @@ import pandas as pd
 
 from sentivar_spark.facets.changes import moved_facets
 from sentivar_spark.facets.fit import FacetFit, FittedFacet, fit_facets
-from sentivar_spark.facets.sizes import FacetTallies, tally_facets
+from sentivar_spark.facets.sizes import FacetTallies, opinions_of, tally_opinions
 from sentivar_spark.schema.posts import Quote
 from sentivar_spark.schema.reasons import BucketCount, Reason, Subject, Theme
 from sentivar_spark.schema.records import extend
@@ -108,7 +108,7 @@ class ReasonAnalysis(NamedTuple):
         own = sample[sample["sentiment"] == variation.sentiment]
         total = round(variation.share_during * variation.posts_during)
         themes = leading_themes(own[own["window"] == "during"], own[own["window"] == "before"], total)
-        quoted = facets.quoted() | {text for theme in themes for text in (theme.text, *theme.examples)}
+        quoted = facets.quoted(variation.target) | {text for theme in themes for text in (theme.text, *theme.examples)}
         return pack(_Fit(facets, themes, find_quotes(sample, quoted)))
 
     def tally(self, group: str, part: int, posts: pd.DataFrame, fit: bytes) -> _Counted:
@@ -117,7 +117,7 @@ class ReasonAnalysis(NamedTuple):
         members = members_of(posts, [outline.rules for outline in case.outlines], self.search)
         if self.assignments:
             self.assignments.set_aside(group, part, members[members["is_own"] & (members["window"] == "during")])
-        facet_tallies = tally_facets(posts[posts["window"] != "between"], facets.scorer, self.labeller)
+        facet_tallies = tally_opinions(opinions_of(posts[posts["window"] != "between"], facets.scorer, self.labeller))
         return _Counted(part, Tally.of(members), facet_tallies, facets.facets, themes, quotes)
 
     def size(self, group: str, counts: list[_Counted]) -> Findings:

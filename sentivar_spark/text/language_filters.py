@@ -50,6 +50,12 @@ def is_in_language(texts: pa.Array, tokens: pa.Array, language: Language) -> np.
     return passes
 
 
+def is_in_main_language(texts: pa.Array, tokens: pa.Array, language: Language) -> np.ndarray:
+    """Return whether each post may be in the language, if most are. Otherwise let every post pass."""
+    passes = is_in_language(texts, tokens, language)
+    return passes | (2 * passes.sum() <= len(passes))
+
+
 def is_plain_english(tokens: pa.Array) -> np.ndarray:
     """Return whether at most a fifth of each post's words are unknown."""
     unknown, words = _unknown_words(tokens)

@@ -1,6 +1,7 @@
 """Targets: parsing them from the settings, and hiding their names from the classifier and the topic models."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -8,11 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sentivar_spark.errors import UsageError
+from sentivar_spark.errors import SentivarError, UsageError
 from sentivar_spark.settings import named_lists, nearest
+from sentivar_spark.text.english import is_common_word
 from sentivar_spark.text.keywords import Keyword
 from sentivar_spark.text.normalise import normalise
 
+MOST_VALUES = 200  # The most targets that a column may name
 MARKS = ("<>", "<#>", "<@>")  # The tokens that stand for a name, its tag and its handle. The tokeniser makes no such.
 
 
@@ -44,6 +47,33 @@ def target_named(name: str) -> Target:
         return Target(name, _keywords(name, [name]))
     except UsageError:
         return Target(name, ())
+
+
+def target_of_value(value: str) -> Target:
+    """Return the target that a column's value names. Its rare words count alone, as Nimbo does in `nimbo-app`."""
+    whole, words = target_named(value), re.findall(r"[^\W_]*[^\W\d_]{2}[^\W_]*|[^\W\d_]\d+", value.lower())
+    parts = [
+        part for word in words if len(word) > 2 and not is_common_word(word) for part in target_named(word).keywords
+    ]
+    return Target(value, tuple(dict.fromkeys([*whole.keywords, *parts])))
+
+
+def check_target_count(values: Collection[str]) -> None:
+    if len(values) > MOST_VALUES:
+        raise SentivarError(
+            f"--target-column has over {MOST_VALUES} different values, which is the limit. Choose some with --target, "
+            "or use --by, which pools the rare ones."
+        )
+
+
+def without_names(tokens: pa.Array, keywords: tuple[Keyword, ...]) -> pa.Array:
+    """Return strings of tokens without these keywords, or any handle or tag that starts or ends with one."""
+    tokens = without_marks(Target("", keywords).marked_in(tokens))
+    runs = {re.sub(r"[\W_]", "", keyword.stem) for keyword in keywords}
+    names = "|".join(sorted(run for run in runs if len(run) > 2))
+    return (
+        pc.replace_substring_regex(tokens, f" [@#](?:{names})[^ ]*| [@#][^ ]*(?:{names})\\b", "") if names else tokens
+    )
 
 
 def without_marks(tokens: pa.Array) -> pa.Array:

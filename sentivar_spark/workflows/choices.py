@@ -27,7 +27,7 @@ from sentivar_spark.stories.sightings import (
 from sentivar_spark.stories.traces import Trace
 from sentivar_spark.text.language_filters import LanguageFilter, is_any_language, is_in_dictionary, is_in_language
 from sentivar_spark.text.languages import ENGLISH, language_named
-from sentivar_spark.text.targets import EVERYTHING, Target, parse_targets
+from sentivar_spark.text.targets import EVERYTHING, Target, parse_targets, target_of_value
 from sentivar_spark.tracking.detection import detect, detect_as_paper
 from sentivar_spark.tracking.variations import Detector
 
@@ -116,5 +116,9 @@ def given_labeller(targets: tuple[Target, ...]) -> Labeller:
 
 
 def choose_labeller(settings: LabelSettings) -> Labeller:
-    targets = parse_targets(settings.target, settings.exclude) or (EVERYTHING,)
-    return msgspec.convert(settings, Labelling, from_attributes=True).labeller(targets)
+    targets = parse_targets(settings.target, settings.exclude)
+    labeller = msgspec.convert(settings, Labelling, from_attributes=True).labeller(targets or (EVERYTHING,))
+    if not settings.target_column:
+        return labeller
+    named = (own._replace(keywords=own.keywords + target_of_value(own.name).keywords) for own in targets)
+    return labeller._replace(targets=tuple(named), names_are_values=True)

@@ -1,166 +1,142 @@
-"""The steps from posts to stories and reasons, which `sentivar run` and the Python stages share.
+"""`sentivar explain`: compare a slice of a finished run with what is beside it. It reads tables, and needs no Spark."""
 
-Each step is one Spark job: find sightings, trace and link them, count the stories, and size each variation's reasons.
-"""
+import logging
+import time
+from importlib.metadata import version
 
-import pickle
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-
+import numpy as np
 import pandas as pd
-from msgspec.structs import replace
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from sentivar_spark.errors import RunError
-from sentivar_spark.schema.reasons import Reason
-from sentivar_spark.schema.stories import Story
-from sentivar_spark.schema.summary import FailedFit
-from sentivar_spark.schema.tables import Findings
-from sentivar_spark.schema.variations import Variation
-from sentivar_spark.schema.windows import Window
-from sentivar_spark.sentiment.labeller import Labeller
-from sentivar_spark.spark import fits
-from sentivar_spark.spark.sources import PostSource
-from sentivar_spark.store.packing import pack, unpack
+from sentivar_spark.errors import UsageError
+from sentivar_spark.schema import tables
+from sentivar_spark.schema.posts import REJECTS, PostColumns
+from sentivar_spark.schema.summary import ComparisonSummary, Counts, Fits, Summary, TargetSummary
+from sentivar_spark.schema.windows import draws
+from sentivar_spark.settings import CompareSettings, ExplainSettings, LabelSettings
+from sentivar_spark.store.pruning import prune
+from sentivar_spark.store.runs import Output, Run
 from sentivar_spark.stories.assignments import Assignments
-from sentivar_spark.stories.calendar import Calendar, to_time
-from sentivar_spark.stories.counting import MEMBERS, StoryCounter
-from sentivar_spark.stories.fitted import FittedTopic
-from sentivar_spark.stories.linking import Outline
-from sentivar_spark.stories.reasons import Case, ReasonAnalysis
-from sentivar_spark.stories.sightings import Found, Sighting, Stretch, variation_windows
-from sentivar_spark.stories.traces import Trace, reach_of, trace
-from sentivar_spark.workflows.choices import Method
+from sentivar_spark.stories.comparison import GROUP, ComparisonAnalysis
+from sentivar_spark.stories.search import TestedSearch
+from sentivar_spark.text.language_filters import is_in_main_language
+from sentivar_spark.text.languages import language_of
+from sentivar_spark.text.strings import hashes
+from sentivar_spark.text.targets import parse_targets, target_of_value, without_names
+from sentivar_spark.text.tokens import tokenise
+from sentivar_spark.workflows.publish import check_free, publish
+from sentivar_spark.workflows.sides import choose_sides
+from sentivar_spark.workflows.slices import Slicer
 
-_FITTED_COLUMNS = ("bucket", "seconds", "sentiment", "text", "tokens", "author", "key")
+MOST_POSTS = 5_000_000  # Both sides are held in memory.
+PART = 50_000  # The posts that are counted at a time.
 
-
-@dataclass
-class Explanation:
-    """The stories and reasons of some posts. Each method is a step, which needs those above it to have run."""
-
-    posts: PostSource
-    calendars: Mapping[str, Calendar]
-    variations: Sequence[Variation]
-    method: Method
-    seed: int
-    failed: list[FailedFit] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        own = (self.method.stretches(target, calendar) for target, calendar in self.calendars.items())
-        self._stretches = {stretch.group: stretch for stretches in own for stretch in stretches}
-        self._sightings: list[Sighting] = []
-        self._topics: dict[str, list[FittedTopic]] = {}
-        self._outlines: list[Outline] = []
-        self._stories: dict[str, Story] = {}
-
-    def search_windows(self) -> list[Window]:
-        of_stretches = [window for stretch in self._stretches.values() for window in stretch.windows()]
-        return of_stretches + [window for variation in self.variations for window in variation_windows(variation)]
-
-    def search(self, cache: fits.FitCache | None = None) -> None:
-        """Find the subjects of every burst and every variation."""
-        stretches, variations = self._stretches, {variation.variation: variation for variation in self.variations}
-        method, seed = self.method, self.seed
-
-        def fit(group: str, sample: pd.DataFrame) -> bytes:
-            if group in stretches:
-                return pack(stretches[group].find(sample, seed))
-            return pack(method.search_variation(variations[group], sample, method.search, seed))
-
-        contents, errors = fits.fit_groups(self.posts, self.search_windows(), fit, _FITTED_COLUMNS, cache)
-        for group, content in sorted(contents.items()):
-            found, first = unpack(content, Found), len(self._sightings)
-            self._topics[group] = [
-                own._replace(subject=first + own.subject) if own.subject >= 0 else own for own in found.topics
-            ]
-            self._sightings += found.sightings
-        for group, error in sorted(errors.items()):
-            self.failed.append(_failure(stretches[group] if group in stretches else variations[group], error))
-
-    def find_stories(self) -> list[Findings]:
-        """Link the subjects into stories, and count every post. Return the stories, the most important first."""
-        by_target: dict[str, dict[int, Sighting]] = {target: {} for target in self.calendars}
-        for number, sighting in enumerate(self._sightings):
-            by_target[sighting.target][number] = sighting
-        traces = self._trace(by_target)
-        for target, calendar in self.calendars.items():
-            self._outlines += self.method.link(by_target[target], traces[target], calendar)
-        counter = StoryCounter(self._outlines, self.calendars)
-        members = self.posts.with_stories(counter.assign).map(counter.members, MEMBERS)
-        described = fits.describe_groups(members, "outline", len(self._outlines), counter.describe)
-        findings = [found for found in described if found.stories]
-        self._stories = {story.story: story for found in findings for story in found.stories}
-        return sorted(findings, key=lambda found: (-found.stories[0].people, found.stories[0].story))
-
-    def reason_analysis(
-        self, variations: Sequence[Variation], labeller: Labeller | None = None, assignments: Assignments | None = None
-    ) -> ReasonAnalysis:
-        stories = [
-            (outline, self._stories[outline.story]) for outline in self._outlines if outline.story in self._stories
-        ]
-        failed = {fit.variation for fit in self.failed}
-        cases = (Case.of(own, self.calendars[own.target], stories) for own in variations if own.variation not in failed)
-        reported = {case.variation.variation: case for case in cases if case.may_be_reported}
-        return ReasonAnalysis(reported, self.method.search, self.seed, labeller, assignments)
-
-    def find_reasons(self, analysis: ReasonAnalysis, cache: fits.FitCache | None = None) -> list[Findings]:
-        """Return the findings of the variations that are reported.
-
-        One whose fit failed is listed bare, if it is sure.
-        """
-        outcome = fits.analyse(self.posts, analysis, cache)
-        self.failed += [_failure(analysis.cases[id].variation, error) for id, error in sorted(outcome.errors.items())]
-        failed, findings = {fit.variation for fit in self.failed}, []
-        for variation in self.variations:
-            if (found := outcome.findings.get(variation.variation)) and found.variations:
-                findings.append(self._with_topics(variation, found))
-            elif variation.sure and variation.variation in failed:
-                findings.append(Findings({}, variations=[variation]))
-        return findings
-
-    def _trace(self, by_target: Mapping[str, dict[int, Sighting]]) -> dict[str, list[Trace]]:
-        """Apply each sighting's rule to the buckets around it, in a grouped map over the stretches."""
-        stretches, near = self._stretches, {}
-        reaches = {at: reach_of(own, self.calendars[own.target]) for at, own in enumerate(self._sightings)}
-        for group, (target, _, own) in stretches.items():
-            sightings = by_target[target].items()
-            near[group] = {
-                at: one for at, one in sightings if reaches[at].start < own.stop and reaches[at].stop > own.start
-            }
-
-        def fit(group: str, sample: pd.DataFrame) -> bytes:
-            return pickle.dumps(trace(sample, near[group], stretches[group].calendar))
-
-        windows = [
-            window for group in near if near[group] for window in stretches[group].windows(with_background=False)
-        ]
-        contents, errors = fits.fit_groups(self.posts, windows, fit, ("bucket", "tokens", "key"))
-        if errors:
-            raise RunError(f"Linking the stories failed: {min(errors.values())}")
-        traces: dict[str, list[Trace]] = {target: [] for target in by_target}
-        for group, content in sorted(contents.items()):
-            traces[stretches[group].target].append(pickle.loads(content))
-        return traces
-
-    def _with_topics(self, variation: Variation, found: Findings) -> Findings:
-        """Add FB-LDA's topics, each with the reason that its subject's story became."""
-        places = {reason.story: reason.reason for reason in found.reasons if isinstance(reason, Reason)}
-        place_of_sighting = {
-            at: places[own.story] for own in self._outlines if own.story in places for at in own.sightings
-        }
-        topics = self._topics.get(variation.variation, [])
-        return found._replace(topics=[replace(topic, reason=place_of_sighting.get(at)) for topic, at in topics])
+log = logging.getLogger("sentivar")
 
 
-def _failure(group: Stretch | Variation, error: str) -> FailedFit:
-    if isinstance(group, Stretch):
-        start, end = group.calendar.starts[group.own[0]], group.calendar.ends[group.own[-1]]
-        return FailedFit(target=group.target, start=to_time(start), end=to_time(end), error=error)
-    return FailedFit(
-        target=group.target,
-        variation=group.variation,
-        sentiment=group.sentiment,
-        start=group.start,
-        end=group.end,
-        error=error,
+def explain(settings: ExplainSettings) -> Summary:
+    """Publish a comparison in the output folder, and return its summary."""
+    began, results, output = time.perf_counter(), Output(settings.results), Output(settings.output)
+    source = results.parse(results.finished())
+    if not isinstance(source, TargetSummary):
+        raise UsageError(f"{results.folder} holds a comparison. Name the --output folder of run or facets.")
+    if isinstance(output.summary(), TargetSummary):
+        raise UsageError(f"{output.folder} holds a run, which an explanation would replace. Choose another --output.")
+    check_free(output, "compare")
+    foreground, background = choose_sides(Slicer(Run.at(results, source.run), source), source, settings)
+    if (total := len(foreground.posts) + len(background.posts)) > MOST_POSTS:
+        raise UsageError(
+            f"The two sides have {total:,} posts, and the limit is {MOST_POSTS:,}. Choose a narrower slice."
+        )
+    log.info(f"Comparing the {foreground.description} with the {background.description}")
+    columns, sides = PostColumns(source.settings.carried), {"foreground": foreground, "background": background}
+    tokens = _tokens(source, foreground.posts, background.posts)
+    posts = {
+        "foreground": _as_side("foreground", foreground.posts, tokens[: len(foreground.posts)], columns),
+        "background": _as_side("background", background.posts, tokens[len(foreground.posts) :], columns),
+    }
+    with output.new_run() as run:
+        run.use([])
+        found = _compare(run, posts, columns, settings.seed)
+        summary = ComparisonSummary(
+            settings=CompareSettings(
+                foreground=(settings.results,),
+                background=(settings.results,),
+                output=settings.output,
+                keep=settings.keep,
+                seed=settings.seed,
+                carry=columns.carried,
+                timezone=source.settings.timezone,
+            ),
+            run=f"runs/{run.id}",
+            counts=Counts(read=total, kept=total),
+            fits=Fits(fitted=1),
+            tables=run.tables(),
+            seconds={"explain": round(time.perf_counter() - began, 2)},
+            versions={"sentivar": version("sentivar")},
+            posts={name: len(own) for name, own in posts.items()},
+            sides={name: side.description for name, side in sides.items()},
+            reasons=list(found.reasons),
+            topics=list(found.topics),
+        )
+        published = publish(run, summary, output.summary())
+    prune(output, settings.keep)
+    return published
+
+
+def _tokens(source: TargetSummary, foreground: pa.Table, background: pa.Table) -> pa.Array:
+    """Return the tokens of both sides, without what would set them apart and tell nothing.
+
+    That is their targets' names, and the words of foreign posts that the run kept because they came with labels.
+    """
+    settings = source.settings
+    assert isinstance(settings, LabelSettings)
+    posts = pa.concat_tables(side.select(["target", "text"]) for side in (foreground, background))
+    texts, names = posts["text"].cast(pa.large_string()).combine_chunks(), posts["target"].unique().to_pylist()
+    targets = [*parse_targets(settings.target), *map(target_of_value, names if settings.target_column else ())]
+    tokens = without_names(
+        tokenise(texts), tuple(word for own in targets if own.name in names for word in own.keywords)
     )
+    language = language_of(background["tokens"][:1].combine_chunks())
+    if settings.label_column and not settings.language:
+        tokens = pc.if_else(is_in_main_language(texts, tokens, language), tokens, "")
+    return language.tag(tokens)
+
+
+def _as_side(name: str, posts: pa.Table, tokens: pa.Array, columns: PostColumns) -> pa.Table:
+    """Return a side's posts as a comparison's `posts` table, in which the side is their target.
+
+    A reason's posts, and those of early versions, lack some columns.
+    """
+    schema, made = columns.published(columns.posts), {"target": pa.repeat(name, len(posts)), "tokens": tokens}
+    if "key" not in posts.schema.names:
+        made["key"] = hashes(posts["text"].combine_chunks()) ^ np.random.default_rng(0).integers(2**63, size=len(posts))
+    stored = {
+        field.name: posts[field.name] if field.name in posts.schema.names else pa.nulls(len(posts)) for field in schema
+    }
+    return pa.table(stored | made).cast(schema)
+
+
+def _compare(run: Run, posts: dict[str, pa.Table], columns: PostColumns, seed: int) -> tables.Findings:
+    """Do the work of `spark.fits.analyse` in this process, and save a comparison's tables."""
+    assignments = Assignments(run.folder / "assignments", run.scratch, columns, is_dated=False)
+    analysis = ComparisonAnalysis(len(posts["background"]), len(posts["foreground"]), TestedSearch(), seed, assignments)
+
+    def frame(rows: pa.Table, window: str) -> pd.DataFrame:
+        seconds = rows["time"].cast(pa.timestamp("s", "UTC")).cast(pa.int64())
+        working = rows.rename_columns(columns.posts.names).append_column("seconds", seconds)
+        return working.to_pandas().assign(window=window, bucket=0)
+
+    windows = [(own.window, posts[own.target], own.sampling_rate) for own in analysis.windows()]
+    samples = (frame(rows.filter(draws(rows["key"].to_numpy()) < rate), window) for window, rows, rate in windows)
+    fit = analysis.fit(GROUP, pd.concat(samples).sort_values("key", ignore_index=True))
+    parts = (frame(rows[at : at + PART], window) for window, rows, _ in windows for at in range(0, len(rows), PART))
+    found = analysis.size(GROUP, [analysis.tally(GROUP, number, part, fit) for number, part in enumerate(parts)])
+    for name, table in (
+        tables.tabulate([found], tables.COMPARISON_TABLES) | {"posts": pa.concat_tables(posts.values())}
+    ).items():
+        run.save(name, table)
+    run.ensure("assignments", assignments.schema)
+    run.ensure("rejects", REJECTS)
+    return found

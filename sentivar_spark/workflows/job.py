@@ -86,7 +86,7 @@ def run_job(
     `inputs_in` gives the inputs, given the cache's folder. `analyse` saves the command's own tables, and returns a
     summary whose common fields are then filled in here.
     """
-    columns, output = PostColumns(settings.carry), Output(settings.output)
+    columns, output = PostColumns(settings.carried), Output(settings.output)
     columns.check()
     previous = output.summary()
     check_free(output, command)
@@ -112,7 +112,7 @@ def _work(run: Run, inputs: list[Input], settings: PublishSettings, analyse: Cal
     tasks = [task for plan in plans for task in plan.tasks if not task.is_done]
     run.use(entry_of(task.source.location) for task in tasks if isinstance(task.source, File))
     files = Inputs(scanned=sum(plan.scanned for plan in plans), reused=sum(plan.reused for plan in plans))
-    columns = PostColumns(settings.carry)
+    columns = PostColumns(settings.carried)
     # `sentivar run` publishes its posts later, once each is linked to its story.
     sifted = (run.scratch if isinstance(settings, RunSettings) else run.folder) / "posts"
     progress = Progress(run.scratch / "progress", {"scan": 0.0})

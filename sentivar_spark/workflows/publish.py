@@ -15,7 +15,7 @@ from sentivar_spark.store import names
 from sentivar_spark.store.runs import REPORT_MARK, Output, Run
 
 _MARKS = {names.REPORT: [REPORT_MARK], **{name: spreadsheets.marks(name) for name in names.SHEETS}}
-_SHOWN_TABLES = ("series", "dynamics", "quotes")
+_SHOWN_TABLES = ("series", "segment_series", "dynamics", "quotes")
 
 
 def check_free(output: Output, command: str) -> None:

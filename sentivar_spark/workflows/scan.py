@@ -69,7 +69,8 @@ class Input:
     def __init__(self, patterns: tuple[str, ...], settings: InputSettings, labeller: Labeller, cache: Location) -> None:
         self.settings, self.labeller = settings, labeller
         reading = msgspec.convert(settings, InputSettings, from_attributes=True)
-        folder = key(code_key(), reading, settings.needs_times, settings.takes_times, labeller.targets)
+        columns = settings.carried, settings.column_of_targets
+        folder = key(code_key(), reading, settings.needs_times, settings.takes_times, columns, labeller.targets)
         self.shards = Shards(cache / folder, key(labeller))
         files = find_files(patterns)
         self.is_one_file = len(files) == 1
@@ -97,7 +98,7 @@ class Input:
             splits = [split for layout in file_layouts for split in split_file(layout, file.size)]
             finished = stored[new[file]] or [None] * len(splits)  # A run that was cut short may have left some.
             sources[new[file]] = [shard or split for shard, split in zip(finished, splits, strict=True)]
-        columns = PostColumns(self.settings.carry)
+        columns = PostColumns(self.settings.carried)
         tasks = [
             ShardTask(self.shards.location(name, number, len(own)), source, self.labeller, columns)
             for name, own in sources.items()

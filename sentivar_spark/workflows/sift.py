@@ -24,6 +24,7 @@ from sentivar_spark.spark.series import tally
 from sentivar_spark.store.storage import File, Location
 from sentivar_spark.text.targets import Target
 from sentivar_spark.tracking.floods import BucketAuthors, find_floods
+from sentivar_spark.tracking.ratings import mean_stars
 
 LULL = 0.05  # The part of a bucket, at its end, that may have no post though the bucket is finished.
 
@@ -45,7 +46,12 @@ class Tallies:
     @property
     def series(self) -> pa.Table:
         """The `series` table. Posts with no time are in no bucket."""
-        return self.kept.select(tables.SERIES.names).drop_null()
+        return self.kept.select(tables.SERIES.names).filter(pc.field("bucket").is_valid())
+
+    @property
+    def targets(self) -> list[str]:
+        """The names of the targets that have posts, in order."""
+        return self.kept["target"].unique().to_pylist()
 
     @property
     def buckets(self) -> list[int]:
@@ -73,18 +79,29 @@ class Tallies:
         return Counts(read=read, kept=kept, dropped=dict(commonest_first))
 
     def totals(self, targets: tuple[Target, ...]) -> list[TargetTotal]:
-        """Return each target's number of posts, and their shares."""
+        """Return each target's number of posts, their shares and their mean rating."""
         posts: Counter[tuple[str, str | None]] = Counter()
         for row in self.kept.select(["target", "sentiment", "posts", "total"]).to_pylist():
             posts[row["target"], row["sentiment"]] += row["posts"]
             posts[row["target"], None] += row["total"] if row["sentiment"] == SENTIMENTS[0] else 0
-        totals = []
+        totals, ratings = [], _one_row_a_bucket(self.kept).select(["target", "stars", "rated"]).to_pandas()
         for name in (target.name for target in targets):
             total = posts[name, None]
             negative, neutral, positive = (
                 posts[name, sentiment] / total if total else None for sentiment in SENTIMENTS
             )
-            totals.append(TargetTotal(target=name, posts=total, negative=negative, neutral=neutral, positive=positive))
+            own = ratings[ratings["target"] == name]
+            totals.append(
+                TargetTotal(
+                    target=name,
+                    posts=total,
+                    negative=negative,
+                    neutral=neutral,
+                    positive=positive,
+                    stars=mean_stars(own),
+                    rated=int(own["rated"].sum()),
+                )
+            )
         return totals
 
     def records_by_bucket(self) -> dict[datetime, int]:
@@ -124,7 +141,7 @@ def sift_shards(
 
     A flood shows only in the tallies. It is rare, so the job is simply run again without it.
     """
-    columns = PostColumns(settings.carry)
+    columns = PostColumns(settings.carried)
     sieve = Sieve(Clock(timezone=settings.timezone))
     if isinstance(settings, LabelSettings):
         sieve = Sieve(
@@ -140,7 +157,7 @@ def sift_shards(
         frames.Sink(rejects, REJECTS, _rejects),
     ]
     records = frames.load(spark, shards, Location.read_parquet, columns.labelled)
-    passed = ["target", "time", "sentiment", "author", "dropped", "records", "key"]
+    passed = ["target", "time", "sentiment", "author", "dropped", "records", "key", "stars"]
 
     def sift_by(sieve: Sieve) -> Tallies:
         sifted = frames.tee(sift(records, columns, sieve), sinks, passed, gauges)

@@ -114,6 +114,5 @@ def _rows(layout: Layout) -> Iterator[tuple[str, str, str | None, str | None]]:
                 yield "", "", None, meaning.reason
             elif isinstance(post, Fields):
                 _, sentiment = meaning
-                target = post.carried[0].strip() if post.carried else ""
-                yield post.text, target, sentiment, None if post.text.strip() else "empty"
+                yield post.text, post.target, sentiment, None if post.text.strip() else "empty"
         health.check()

@@ -67,7 +67,11 @@ def test_markup_in_posts_targets_and_file_names_stays_text(browser, hostile):
 
 def test_the_facets_page_opens_to_sentences_and_dynamics(browser, spark, tmp_path):
     reviews(600).to_csv(tmp_path / "reviews.csv")
-    commands.facets(input=tmp_path / "reviews.csv", output=tmp_path / "out", facet=["screen", "<i>power=battery"])
+    commands.facets(
+        input=tmp_path / "reviews.csv",
+        output=tmp_path / "out",
+        facet=["screen", "<i>power=battery,charger,cable,voltage,socket"],
+    )
     with opened(browser, tmp_path / "out" / "report.html", 375) as page:
         page.locator(".lead a", has_text="<i>power").first.click()
         power = page.locator(".facet").nth(1)

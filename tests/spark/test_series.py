@@ -5,7 +5,8 @@ from pyspark.sql import functions as F
 
 from sentivar_spark import sentiment_series
 
-SERIES = "target string, bucket timestamp, end timestamp, sentiment string, posts long, share double"
+SHARES = "target string, bucket timestamp, end timestamp, sentiment string, posts long, share double"
+SERIES = f"{SHARES}, stars double, rated long"
 at = datetime.fromisoformat
 
 
@@ -35,7 +36,12 @@ def test_shares_are_by_day_and_a_missing_day_is_a_gap(spark):
         ("nimbo", *third, "positive", 0, 0.0),
     ]
     series = posts(spark, *rows).transform(sentiment_series)
-    assert_df_equality(series, spark.createDataFrame(expected, SERIES), ignore_row_order=True, ignore_nullable=True)
+    assert_df_equality(
+        series,
+        spark.createDataFrame([(*row, None, 0) for row in expected], SERIES),
+        ignore_row_order=True,
+        ignore_nullable=True,
+    )
 
 
 def test_buckets_follow_the_zones_clock_through_the_repeated_autumn_hour(spark):

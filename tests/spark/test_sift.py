@@ -16,7 +16,7 @@ COLUMNS = "position long, id string, author string, seconds long, text string, t
 
 def sifted(spark, rows, since=None, until=None, timezone="UTC"):
     records = spark.createDataFrame(rows, COLUMNS).selectExpr(
-        "*", "'a.csv' file", "cast(null as string) dropped", "'neutral' sentiment", "'' tokens", "'' link"
+        "*", "'a.csv' file", "cast(null as string) dropped", "'neutral' sentiment", "'' tokens", "'' link", "0L stars"
     )
     return sift(records, PostColumns(), Sieve(Clock("day", timezone), since, until))
 

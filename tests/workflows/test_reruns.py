@@ -15,7 +15,7 @@ import pytest
 from sentivar_spark import commands, open_run
 from sentivar_spark.ingest import splits
 from sentivar_spark.stories.reasons import ReasonAnalysis
-from sentivar_spark.workflows import explain
+from sentivar_spark.workflows import explanation
 from tests.outputs import contents, summary_of
 from tests.talk import usual_day
 
@@ -95,7 +95,8 @@ def test_after_files_are_added_changed_and_removed_the_tables_are_those_of_a_run
 
 
 def test_another_way_of_labelling_reads_no_input_file(corpus):
-    write(corpus, "foreign", pd.DataFrame([{"date": "2020-01-01", "text": "nimbo llega tarde otra vez esta mañana"}]))
+    texts = ["nimbo llega tarde otra vez esta mañana", "nimbo is late again this morning"]
+    write(corpus, "foreign", pd.DataFrame({"date": "2020-01-01", "text": texts}))
     assert run(corpus, label_column=None, method="paper")["counts"]["dropped"]["not_english"]
     run(corpus, "anew", label_column=None, language="any")
     for file in corpus.iterdir():  # The same size and time, so only reading them would show it.
@@ -128,7 +129,7 @@ def test_a_failing_fit_is_reported_with_its_variation_and_tried_again(corpus, mo
             return ReasonAnalysis.fit(self, group, sample)
 
     with monkeypatch.context() as patch:
-        patch.setattr(explain, "ReasonAnalysis", Failing)
+        patch.setattr(explanation, "ReasonAnalysis", Failing)
         summary = run(corpus)
     found = {int(one["start"][8:10]): (one["error"], len(one["reasons"])) for one in summary["variations"]}
     assert found == {6: ("MemoryError: no room", 0), 11: (None, 1)}

@@ -50,6 +50,10 @@ const CHARTS = {
       })),
     },
   ],
+  rating: ({ points, view }) => [
+    [trace(points, total, { name: "stars", mode: "lines+markers", marker: { size: 3 }, line: { color: "#444444", width: 2 } })],
+    { xaxis: { range: view }, yaxis: axis("mean rating", { hoverformat: ".2f" }), margin: { l: 50, r: 8, t: 8, b: 40 } },
+  ],
   timeline: ({ points, spans }) => [
     [trace(points, total, { name: "posts", type: "bar", marker: { color: colour(spans[0]?.sentiment ?? "neutral") } })],
     { yaxis: axis("posts"), margin: { l: 40, r: 8, t: 4, b: 40 } },

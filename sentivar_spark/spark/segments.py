@@ -1,0 +1,52 @@
+"""Counting the posts of each segment in each bucket, with the rare values pooled before anything reaches the driver."""
+
+from collections.abc import Iterator, Mapping
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from sentivar_spark.schema.records import SENTIMENTS
+from sentivar_spark.schema.segments import MISSING, POOLED
+from sentivar_spark.schema.tables import SEGMENT_SERIES
+from sentivar_spark.spark import frames
+from sentivar_spark.spark.series import ratings
+from sentivar_spark.spark.sources import PostSource
+
+MOST_SEGMENTS = 50  # A target's commonest values of a column are kept apart,
+FEWEST_POSTS = 20  # if each has this many posts.
+_SEGMENT = "target", "column", "value"
+_ROWS = pa.schema(dict.fromkeys((*_SEGMENT, "sentiment"), pa.string()) | dict.fromkeys(("bucket", "stars"), pa.int64()))
+
+
+def count_segments(posts: PostSource, columns: Mapping[str, str]) -> pa.Table:
+    """Return the `segment_series` table. `columns` has the working name of each of the user's columns."""
+
+    def rows(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+        common = {name: batch[name] for name in ("target", "sentiment", "bucket", "stars")}
+        for column, working_name in columns.items():
+            own = {"column": pa.repeat(column, len(batch)), "value": batch[working_name].fill_null(MISSING)}
+            yield pa.record_batch(common | own).select(_ROWS.names).cast(_ROWS)
+
+    if not columns:
+        return SEGMENT_SERIES.empty_table()
+    cells = (
+        _pooled(posts.map(rows, _ROWS))
+        .groupBy(*_SEGMENT, F.timestamp_seconds("bucket").alias("bucket"))
+        .agg(*(F.count_if(F.col("sentiment") == name).alias(f"{name}_posts") for name in SENTIMENTS), *ratings())
+    )
+    return frames.collect(cells, SEGMENT_SERIES).sort_by([(name, "ascending") for name in (*_SEGMENT, "bucket")])
+
+
+def _pooled(rows: DataFrame) -> DataFrame:
+    commonest_first = Window.partitionBy("target", "column").orderBy(F.desc("count"), "value")
+    common = (
+        rows.groupBy(*_SEGMENT)
+        .count()
+        .where(F.col("count") >= FEWEST_POSTS)
+        .withColumn("place", F.row_number().over(commonest_first))
+        .where(F.col("place") <= MOST_SEGMENTS)
+    )
+    is_apart = F.col("place").isNotNull() | (F.col("value") == MISSING)
+    joined = rows.join(F.broadcast(common), list(_SEGMENT), "left")
+    return joined.withColumn("value", F.when(is_apart, F.col("value")).otherwise(POOLED)).select(*_ROWS.names)
