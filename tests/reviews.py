@@ -5,7 +5,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from tests.talk import talk
+from sentivar_spark.sentiment.lexicon import word_valences
+from sentivar_spark.text.english import dictionary
+from tests.talk import SUBJECTS
 
 THINGS = {
     "ads": ["the ads between videos", "the ads and banners"],
@@ -14,6 +16,16 @@ THINGS = {
     "search": ["the search and its filters", "the search results"],
     "layout": ["the layout and the menus", "the layout on tablets"],
 }
+
+
+def talk(count, subject=None, seed=0):
+    """Chatter in plain English words, since made-up ones would be taken for another language."""
+    random, (first, *others) = np.random.default_rng(seed), SUBJECTS[subject].split() if subject else [""]
+    words = [
+        word for word in dictionary().words[3000:3600].to_pylist() if len(word) > 6 and word not in word_valences()
+    ]
+    own = ([first, *random.choice(others, 2, replace=False)] if subject else [] for _ in range(count))
+    return [" ".join([*some, *random.choice(words, 5)]) for some in own]
 
 
 def _review(random, thing, filler):

@@ -50,8 +50,9 @@ def test_a_complaint_is_placed_in_its_segment_and_costs_its_stars(app):
     assert (part.column, part.value, part.stands_out) == ("Version", "4.2", True)
     assert part.points == pytest.approx(variation.reasons[0].points, rel=0.1)
     that_day = reviews[reviews["date"].str.startswith("2020-01-09")]
-    others = that_day[~that_day["review"].str.contains("battery")]
-    assert (story.stars, story.cost) == (1, pytest.approx(others["stars"].mean() - that_day["stars"].mean()))
+    is_own = that_day["review"].isin(app.posts_of(story=story.story)["text"])
+    assert story.stars == pytest.approx(that_day["stars"][is_own].mean())
+    assert story.cost == pytest.approx(that_day["stars"][~is_own].mean() - that_day["stars"].mean())
 
 
 def test_segments_are_those_of_pandas_with_the_rare_ones_pooled(app):
