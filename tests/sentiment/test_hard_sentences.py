@@ -27,6 +27,8 @@ CASES = [
     ("Nimbo tops analysts' predictions on strong demand", "Nimbo", ["positive"]),
     ("The POS terminal is at the front desk", None, ["neutral"]),
     ("Our POS system takes cards and cash", None, ["neutral"]),
+    ("@Nimbo Android 12, on the tablet", "Nimbo", ["neutral"]),
+    ("@Nimbo it is the account with my work address", "Nimbo", ["neutral"]),
 ]
 STILL_WRONG = [
     ("Nimbo kept us waiting at the gate until midnight. Great work!", "Nimbo", ["negative"]),

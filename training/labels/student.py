@@ -21,6 +21,7 @@ from sentivar_spark.text.tokens import tokenise
 from sentivar_spark.text.vocabulary import Encoded
 from training.labels.examples import even_weights, examples
 from training.labels.network import fit_network
+from training.labels.patterns import NAME
 
 # The weight of a post of each set, against 1 for one that the teacher labelled.
 WEIGHTS = {
@@ -36,6 +37,7 @@ WEIGHTS = {
     "device-reviews": 0.6,
     "patterns": 0.4,
 }
+ADDRESSED = 0.2  # The share of the posts without a target that are addressed to one
 MAXENT_RATE, MAXENT_PASSES = 0.05, 3
 MAXENT_SHARE = 0.2  # MaxEnt's part of the logits. The network has the rest.
 OFFSETS = (0.0, 0.0, 0.2)  # They are added to the logits. `best_offsets` finds them on the development split.
@@ -44,6 +46,17 @@ OFFSETS = (0.0, 0.0, 0.2)  # They are added to the logits. `best_offsets` finds 
 def prepared(posts: pd.DataFrame) -> Encoded:
     tokens, topics = tokenise(pa.array(posts["text"])), pa.array(posts["topic"])
     return prepare(for_each_target(Target.marked_in, tokens, topics, cache(target_named)))
+
+
+def some_addressed(posts: pd.DataFrame) -> pd.DataFrame:
+    """Address some posts that have no target to one, which changes no label.
+
+    Otherwise nearly every post that opens with the target's handle would be a review or a complaint, and the model would
+    call nothing that is said to a help desk neutral.
+    """
+    is_addressed = (posts["topic"] == "") & (np.random.default_rng(0).random(len(posts)) < ADDRESSED)
+    texts = f"@{NAME} " + posts["text"].str.replace(r"^@\w+ ", "", regex=True)
+    return posts.assign(topic=posts["topic"].mask(is_addressed, NAME), text=posts["text"].mask(is_addressed, texts))
 
 
 def wanted(labelled: pd.DataFrame, taught: pd.DataFrame) -> np.ndarray:
@@ -62,7 +75,10 @@ def fit_maxent(posts: Encoded, targets: np.ndarray) -> np.ndarray:
 def fit(labelled: pd.DataFrame, folder: Path) -> Model:
     """Fit the network and MaxEnt apart, and mix their logits."""
     taught = pd.concat(map(pd.read_parquet, sorted(folder.glob("labels-*.parquet"))))
-    posts, targets = prepared(pd.concat([labelled, taught])), wanted(labelled, taught)
+    posts, targets = (
+        prepared(some_addressed(pd.concat([labelled, taught], ignore_index=True))),
+        wanted(labelled, taught),
+    )
     network, output = fit_network(posts, targets, dict(np.load(folder / "words.npz")))
     return Model(network, output * (1 - MAXENT_SHARE), fit_maxent(posts, targets) * MAXENT_SHARE)
 
