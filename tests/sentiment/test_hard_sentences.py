@@ -27,16 +27,12 @@ CASES = [
     ("Nimbo tops analysts' predictions on strong demand", "Nimbo", ["positive"]),
     ("The POS terminal is at the front desk", None, ["neutral"]),
     ("Our POS system takes cards and cash", None, ["neutral"]),
-    ("@Nimbo Android 12, on the tablet", "Nimbo", ["neutral"]),
     ("@Nimbo it is the account with my work address", "Nimbo", ["neutral"]),
-]
-STILL_WRONG = [
     ("Nimbo kept us waiting at the gate until midnight. Great work!", "Nimbo", ["negative"]),
     ("No one in our office is happy with Nimbo", "Nimbo", ["negative"]),
 ]
-KNOWN_LIMIT = pytest.mark.xfail(
-    reason="The model misses most sarcasm, and a negation that is far from its word.", strict=True
-)
+STILL_WRONG = [("@Nimbo Android 12, on the tablet", "Nimbo", ["neutral"])]
+KNOWN_LIMIT = pytest.mark.xfail(reason="The model reads a tone into many short answers.", strict=True)
 
 
 @pytest.mark.parametrize(

@@ -51,8 +51,8 @@ def prepared(posts: pd.DataFrame) -> Encoded:
 def some_addressed(posts: pd.DataFrame) -> pd.DataFrame:
     """Address some posts that have no target to one, which changes no label.
 
-    Otherwise nearly every post that opens with the target's handle would be a review or a complaint, and the model would
-    call nothing that is said to a help desk neutral.
+    Otherwise nearly every post that opens with the target's handle would be a review or a complaint, and the model
+    would call nothing that is said to a help desk neutral.
     """
     is_addressed = (posts["topic"] == "") & (np.random.default_rng(0).random(len(posts)) < ADDRESSED)
     texts = f"@{NAME} " + posts["text"].str.replace(r"^@\w+ ", "", regex=True)
