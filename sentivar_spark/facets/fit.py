@@ -27,6 +27,7 @@ WORDS, NAME_WORDS = 10, 3  # The words that a facet lists, and those of them tha
 FEWEST_FACETS = 8  # So many are fitted however few are shown, or the shown ones would absorb the talk of other things.
 STEPS, DECAY = 30, 0.8  # TSM's steps of EM, and the factor on its priors after each.
 HMM_STEPS, HMM_PASSAGES = 6, 10_000  # The steps of Baum-Welch, and the most sentences that it is run on.
+COVERAGE_DECIMALS = 4  # The later ones depend on which BLAS routine the processor picks.
 KEY_SHARE, FEWEST_USES = 0.6, 5  # A key word comes with an anchor this often beyond chance, and has this many uses.
 
 
@@ -89,7 +90,8 @@ def fit_facets(
     for number, best in enumerate(best_sentences(posts, passages, model, scorer, labeller, examples)):
         words = _words(weights[number], spellings)
         name = seeds[number].name if number < len(seeds) else ", ".join(words[:NAME_WORDS])
-        facets.append(FittedFacet(name, number < len(seeds), words, best, *model.facet_sentiments[number].tolist()))
+        coverages = model.facet_sentiments[number].astype(float).round(COVERAGE_DECIMALS).tolist()
+        facets.append(FittedFacet(name, number < len(seeds), words, best, *coverages))
     return FacetFit(facets[: len(seeds) + discover], scorer)
 
 
